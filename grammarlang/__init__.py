@@ -1,0 +1,1 @@
+"""A declarative language and compiler for phonological grammars."""

@@ -1,0 +1,3 @@
+from grammarlang.cli import main
+
+main(prog_name="grammarlang")

@@ -1,0 +1,1 @@
+"""What can be found out about data and models, as tables."""

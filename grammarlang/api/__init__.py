@@ -1,0 +1,1 @@
+"""Loading a grammar, and running its phases."""

@@ -1,0 +1,1 @@
+"""From patterns to minimal automata, and from constraints to lattices."""

@@ -1,0 +1,1 @@
+"""Automata and lattices as flat arrays, and the compiled loops over them."""

@@ -1,0 +1,1 @@
+"""Reading the files that a grammar names: word lists, tables and feature charts."""

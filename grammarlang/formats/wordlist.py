@@ -1,0 +1,135 @@
+"""Tables of forms, with their frequencies and labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from grammarlang.errors import Diagnostics, GrammarError, Place, counted, error, suggest
+from grammarlang.formats.forms import MOST_LISTED, Alphabet, Unreadable
+from grammarlang.formats.sheet import Sheet, read_sheet
+from grammarlang.formats.text import read_number
+from grammarlang.phonology.data import Column, Data
+
+LARGEST_FREQUENCY = 1e15
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What the user says of a table's columns."""
+
+    form: Column | None = None
+    frequency: Column | None = None
+    headings: tuple[Column, ...] = ()  # for a table without a header
+    counted: bool = True  # whether frequencies matter
+    how_to_name: str = "name the column of forms on an indented line, `form {}`"
+
+
+def read_wordlist(
+    name: str, path: Path, named_at: Place, layout: Layout, alphabet: Alphabet, diagnostics: Diagnostics
+) -> Data:
+    sheet = read_sheet(path, named_at)
+    headings, first = _headings(sheet, layout, alphabet)
+    if first == len(sheet.rows):
+        raise error(sheet.place(first - 1), "there are no rows under this header")
+    for row in range(first, len(sheet.rows)):
+        if len(sheet.rows[row]) > len(headings):
+            raise error(
+                sheet.place(row, sheet.rows[row][-1]),
+                f"this row has {len(sheet.rows[row])} cells, and the table {counted(len(headings), 'named column')}",
+                "name every column, and put a cell that holds the separator in quotes",
+            )
+    form = _position(headings, layout.form, "form", sheet, first) or 0
+    count = _position(headings, layout.frequency, "frequency", sheet, first) if layout.counted else None
+    forms, frequencies = None, [1.0] * (len(sheet.rows) - first)
+    with diagnostics.recover():
+        forms = alphabet.read_all(
+            sheet.column(form, first), lambda row: sheet.place(first + row), diagnostics
+        )
+    if count is not None:
+        frequencies = _frequencies(sheet, count, first, "" if first or layout.headings else "1", diagnostics)
+    if forms is None:
+        raise GrammarError
+    columns: dict[str, list[str]] = {}
+    for position, heading in enumerate(headings):
+        if position != form and (any(cells := sheet.column(position, first)) or heading):
+            columns[heading if heading and heading not in columns else f"column{position + 1}"] = cells
+    return Data(name, forms, frequencies, columns)
+
+
+def _headings(sheet: Sheet, layout: Layout, alphabet: Alphabet) -> tuple[list[str], int]:
+    """The name of each column, and the first row of data."""
+    if layout.headings:
+        return [column.name for column in layout.headings], 0
+    if named := [column for column in (layout.form, layout.frequency) if column]:
+        wanted = {column.name.casefold() for column in named}
+        for row, cells in enumerate(sheet.rows):
+            if wanted <= {cell.casefold() for cell in cells}:
+                return cells, row + 1
+        header = max(range(min(len(sheet.rows), 10)), key=lambda row: len(sheet.rows[row]))
+        cells = sheet.rows[header]
+        missing = next(c for c in named if c.name.casefold() not in map(str.casefold, cells))
+        raise error(
+            missing.place, f"`{sheet.file}` has no column `{missing.name}`", suggest(missing.name, cells)
+        )
+    top = sheet.rows[0]
+    spaced = any(" " in row[0] for row in sheet.rows[1:100])
+    if not _is_form(top[0], spaced, alphabet):
+        if "form" in map(str.casefold, top):
+            return top, 1
+        if (
+            len(top[0]) > 1
+            and top[0].isidentifier()
+            and all(_is_form(r[0], spaced, alphabet) for r in sheet.rows[1:5])
+        ):
+            raise error(
+                sheet.place(0, top[0]),
+                f"`{top[0]}` is not a form made of declared segments",
+                "if this row is a header, " + layout.how_to_name.format(top[0]),
+            )
+    headings = ["form"] + [""] * (max(map(len, sheet.rows)) - 1)
+    if layout.counted and any(
+        read_number(cell.replace(",", "")) is not None for cell in sheet.column(1, 0) if cell
+    ):
+        headings[1] = "frequency"
+    return headings, 0
+
+
+def _is_form(text: str, spaced: bool, alphabet: Alphabet) -> bool:
+    try:
+        alphabet.read(text, spaced)
+    except Unreadable:
+        return False
+    return True
+
+
+def _position(
+    headings: Sequence[str], column: Column | None, default: str, sheet: Sheet, first: int
+) -> int | None:
+    """Where a column stands: the one that the user names, or else the one called `default`."""
+    name = column.name if column else default
+    exact = [n for n, heading in enumerate(headings) if heading == name]
+    found = exact or [n for n, heading in enumerate(headings) if heading.casefold() == name.casefold()]
+    if len(found) > 1:
+        raise error(sheet.place(max(first - 1, 0)), f"two columns are called `{name}`", "rename one")
+    if column and not found:
+        raise error(column.place, f"`columns` names no column `{name}`", suggest(name, headings))
+    return found[0] if found else None
+
+
+def _frequencies(sheet: Sheet, column: int, first: int, blank: str, diagnostics: Diagnostics) -> list[float]:
+    cells = sheet.column(column, first)
+    numbers = {cell: read_number(cell or blank) for cell in dict.fromkeys(cells)}
+    good = {cell: n for cell, n in numbers.items() if n is not None and 0 <= n <= LARGEST_FREQUENCY}
+    for cell in [cell for cell in numbers if cell not in good][:MOST_LISTED]:
+        place = sheet.place(first + cells.index(cell), cell)
+        if not cell:
+            diagnostics.error(place, "the frequency is missing")
+        elif "," in cell and read_number(cell.replace(",", "")) is not None:
+            either = f"write {cell.replace(',', '')} or {cell.replace(',', '.', 1)}"
+            diagnostics.error(place, f"the comma in `{cell}` could mark thousands or decimals", either)
+        else:
+            labels = "if this column holds labels, name it: `columns form, label`" if blank else ""
+            diagnostics.error(place, f"`{cell}` is not a frequency, a number from 0 to 10¹⁵", labels)
+    if len(good) < len(numbers):
+        raise GrammarError
+    return [good[cell] for cell in cells]

@@ -1,0 +1,1 @@
+"""From the text of a .phon file to a checked grammar, and back."""

@@ -1,0 +1,58 @@
+"""A model as a .phon file that needs no other."""
+
+from collections.abc import Iterator
+
+from grammarlang.phonology.constraints import Constraint, Model
+from grammarlang.phonology.inventory import Inventory, Symbols, having
+from grammarlang.phonology.spelling import is_label, quoted, quoted_name, segment_name
+
+SIGNATURE = "% A model saved by grammarlang."
+WIDEST_COLUMN = 70
+
+
+def write_model(model: Model) -> str:
+    inventory, lengths = model.inventory, model.normalization.lengths
+    lines = [SIGNATURE, ""]
+    lines += [f"segments {_segments(frozenset(range(len(inventory.segments))), inventory)}", ""]
+    if inventory.features:
+        lines += ["features", *_features(inventory), ""]
+    if inventory.classes:
+        lines += [
+            f"class {name} = {{{_segments(members, inventory)}}}"
+            for name, members in inventory.classes.items()
+        ]
+        lines += [""]
+    lines += [
+        "theory maxent",
+        f"normalize pooled {lengths[0]} to {lengths[-1]}" if lengths else "normalize length",
+    ]
+    if model.constraints:
+        bodies = [_constraint(constraint) for constraint in model.constraints]
+        width = min(max(map(len, bodies)), WIDEST_COLUMN)
+        lines += ["", "structural"]
+        lines += [
+            f"  {body:{width}}  weight {weight!r}" for body, weight in zip(bodies, model.weights, strict=True)
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def _segments(members: Symbols, inventory: Inventory) -> str:
+    return " ".join(segment_name(inventory.segments[segment]) for segment in sorted(members))
+
+
+def _features(inventory: Inventory) -> Iterator[str]:
+    width = max(len(quoted_name(name)) for name in inventory.features)
+    for name, values in inventory.features.items():
+        sides = [(sign, having(values, value)) for sign, value in (("+", 1), ("-", -1))]
+        listed = "   ".join(f"{sign} {_segments(members, inventory)}" for sign, members in sides if members)
+        yield f"  {quoted_name(name):{width}}  {listed or '+ {}'}"
+    for name, features in inventory.groups.items():
+        yield f"  {quoted_name(name)}"
+        yield from (f"    {quoted_name(feature)}" for feature in features)
+
+
+def _constraint(constraint: Constraint) -> str:
+    body = f"* {constraint.pattern}"
+    if constraint.name == body:
+        return body
+    return f"{constraint.name if is_label(constraint.name) else quoted(constraint.name)}: {body}"

@@ -1,0 +1,46 @@
+"""Lines that each give one setting its value."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from grammarlang.errors import GrammarError, error, suggest
+from grammarlang.language.source import Source
+from grammarlang.language.syntax import Node
+from grammarlang.phonology.constraints import Constraint, Reference
+
+LISTS = ("allow", "by", "classes", "constraints", "models")
+
+
+def by_key(lines: Iterable[Node], source: Source) -> dict[str, Node]:
+    """A list may go on over several lines; any other setting is given once."""
+    settings: dict[str, Node] = {}
+    for line in lines:
+        earlier = settings.setdefault(line.kind, line)
+        if earlier is not line and line.kind in LISTS:
+            settings[line.kind] = replace(earlier, children=earlier.children + line.children)
+        elif earlier is not line:
+            source.diagnostics.error(
+                line.place, f"`{line.kind}` is given twice, first at {earlier.place}", "keep one"
+            )
+    return settings
+
+
+def choice(word: Node, what: str, choices: Collection[str]) -> str:
+    if word.text not in choices:
+        raise error(word.place, f"`{word.text}` is not {what}", suggest(word.text, choices))
+    return word.text
+
+
+def reference(node: Node) -> Reference:
+    return Reference(node[0].text if node[0].kind == "STRING" else node.written, node.place)
+
+
+def referents(
+    node: Node, constraints: Iterable[Constraint], source: Source, whose: str = ""
+) -> list[Constraint]:
+    try:
+        return reference(node).among(constraints, whose)
+    except GrammarError:
+        if source.file_missing or node[0].text in source.doubtful:
+            raise GrammarError from None
+        raise

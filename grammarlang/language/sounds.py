@@ -1,0 +1,169 @@
+"""Segments, features and classes."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import TypeVar
+
+from grammarlang.errors import Place, error, listing
+from grammarlang.formats.chart import Chart, read_chart
+from grammarlang.formats.forms import Alphabet
+from grammarlang.language.scope import Definitions, Scope
+from grammarlang.language.source import Source
+from grammarlang.language.syntax import Node
+from grammarlang.language.terms import segment_set
+from grammarlang.phonology.inventory import Inventory, Symbols, Values
+
+Value = TypeVar("Value")
+
+MOST_SEGMENTS = 1000
+
+
+def declare_sounds(source: Source, file: Place) -> tuple[Scope, Inventory]:
+    chart, places = _segments(source, file)
+    pending: list[str] = []
+    classes: Definitions[Symbols] = Definitions(pending)
+    features: Definitions[Values] = Definitions(pending)
+    groups: dict[str, tuple[str, ...]] = {}
+    scope = Scope(source, Alphabet(list(chart)), classes, features, groups)
+
+    for name, block in source.named("class").items():
+        if name in chart:
+            cause = f"`{name}` is already a segment, declared at {places[name]}"
+            source.diagnostics.error(block.head[0].place, cause, "give the class another name")
+        else:
+            classes.define(name, block.head[0].place, partial(_class, block.head, scope))
+
+    lines: dict[str, list[Node]] = {feature: [] for row in chart.values() for feature in row}
+    heads: list[Node] = []
+    for block in source.of_kind("features"):
+        for line in block.lines:
+            with source.diagnostics.recover():
+                _outline(line, lines, groups, heads)
+    for head in heads:
+        with source.diagnostics.recover():
+            _check_head(head, lines, groups, source)
+    for name, own in lines.items():
+        features.define(name, own[0][0].place if own else file, partial(_feature, name, own, chart, scope))
+
+    inventory = Inventory(tuple(chart), _settle(features, source), groups, _settle(classes, source))
+    if not source.diagnostics.failed:
+        for twins in inventory.twins():
+            names = [inventory.segments[segment] for segment in sorted(twins)]
+            cause = f"the features do not tell {listing(names)} apart"
+            source.diagnostics.warn(
+                places[names[-1]], cause, "no matrix, and so no induced constraint, can separate them"
+            )
+    return scope, inventory
+
+
+def _segments(source: Source, file: Place) -> tuple[Chart, dict[str, Place]]:
+    chart: Chart = {}
+    places: dict[str, Place] = {}
+    for block in source.of_kind("segments", "chart"):
+        rows: list[tuple[str, dict[str, int], Place]] = []
+        if block.head.kind == "segments":
+            rows = [
+                (node.text, {}, node.place) for line in (block.head, *block.lines) for node in line.children
+            ]
+        else:
+            with source.diagnostics.recover():
+                name = block.head[0]
+                read = read_chart(source.path(name), name.place, source.diagnostics)
+                rows = [(symbol, values, name.place) for symbol, values in read.items()]
+            source.file_missing |= not rows
+        source.file_missing |= not block.complete
+        for symbol, values, place in rows:
+            if symbol in chart:
+                source.diagnostics.error(
+                    place, f"the segment `{symbol}` is declared twice, first at {places[symbol]}"
+                )
+            elif len(chart) == MOST_SEGMENTS:
+                raise error(place, f"there are more than {MOST_SEGMENTS:,} segments")
+            else:
+                chart[symbol], places[symbol] = values, place
+    if not chart and not (source.file_missing or "segments" in source.doubtful or source.diagnostics.failed):
+        source.diagnostics.error(
+            file, "the grammar declares no segments", "start with a line like `segments p t k a i`"
+        )
+    source.file_missing |= not chart
+    return chart, places
+
+
+def _class(head: Node, scope: Scope) -> Symbols:
+    members = segment_set(head[1], scope).symbols
+    if not members and not scope.source.diagnostics.failed:
+        scope.source.diagnostics.warn(
+            head[1].place, f"the class `{head[0].text}` is empty", "no segment has all of this"
+        )
+    return members
+
+
+def _outline(
+    line: Node, lines: dict[str, list[Node]], groups: dict[str, tuple[str, ...]], heads: list[Node]
+) -> list[str]:
+    """File a line under its feature, or as a group; gives the features that it covers."""
+    name, members = line[0], line.all("feature_line")
+    heads.append(line)
+    if members:
+        covered = [feature for member in members for feature in _outline(member, lines, groups, heads)]
+        groups[name.text] = tuple(dict.fromkeys([*groups.get(name.text, ()), *covered]))
+        return covered
+    if line.all("side") or name.text not in lines:
+        lines.setdefault(name.text, []).append(line)
+    return [name.text]
+
+
+def _check_head(
+    line: Node, lines: dict[str, list[Node]], groups: dict[str, tuple[str, ...]], source: Source
+) -> None:
+    name = line[0]
+    if line.all("feature_line") and line.all("side"):
+        raise error(
+            line.all("feature_line")[0].place,
+            f"this line is indented under `{name.text}`, which has values and so is not a group",
+            "line it up with the line above; a group's line holds only its name",
+        )
+    if name.text in groups and name.text in lines:
+        raise error(name.place, f"`{name.text}` is both a feature and a group", "give the group another name")
+    if (
+        (own := lines.get(name.text))
+        and not any(other.all("side") for other in own)
+        and not source.diagnostics.failed
+    ):
+        raise error(
+            name.place, f"the feature `{name.text}` has no values", f"list them: `{name.text}  + b d  - p t`"
+        )
+
+
+def _feature(name: str, lines: list[Node], chart: Chart, scope: Scope) -> Values:
+    """A chart's values, overridden by the lines for this feature."""
+    given: dict[int, int] = {}
+    for line in lines:
+        listed: dict[Node, Symbols] = {}
+        for side in line.all("side"):
+            if len(side.children) == 1:
+                raise error(side.place, f"no segments follow this `{side[0].text}`")
+            for item in side.children[1:]:
+                if item.kind != "other":
+                    with scope.source.diagnostics.recover():
+                        listed[item] = segment_set(item, scope).symbols
+        for side in line.all("side"):
+            value = 1 if side[0].text == "+" else -1
+            for item in side.children[1:]:
+                members = listed.get(item, frozenset())
+                if item.kind == "other":
+                    whole = segment_set(item[0], scope).symbols if item.children else scope.everything
+                    members = whole.difference(*listed.values())
+                if both := [
+                    scope.alphabet.segments[s] for s in sorted(members) if given.setdefault(s, value) != value
+                ]:
+                    raise error(item.place, f"{listing(both)} would be both `+{name}` and `-{name}`")
+    return tuple(given.get(segment, row.get(name, 0)) for segment, row in enumerate(chart.values()))
+
+
+def _settle(definitions: Mapping[str, Value], source: Source) -> dict[str, Value]:
+    values = {}
+    for name in definitions:
+        with source.diagnostics.recover():
+            values[name] = definitions[name]
+    return values

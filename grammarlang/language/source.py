@@ -1,0 +1,146 @@
+"""A file and its imports as declarations, each with the lines indented under it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from grammarlang.errors import Diagnostics, GrammarError, Place, error, suggest
+from grammarlang.formats.text import read_lines, shown
+from grammarlang.language.parser import parse
+from grammarlang.language.syntax import Block, Node
+from grammarlang.phonology.spelling import NAME
+
+DEEPEST_IMPORT = 50
+
+# The rule for the lines under each declaration.
+BODIES = {
+    "segments": "segment_line",
+    "features": "feature_line",
+    "template": "constraint_line",
+    "structural": "constraint_line",
+    "data": "data_line",
+    "train": "train_line",
+    "report": "report_line",
+    "expect": "expect_line",
+}
+
+
+@dataclass
+class Source:
+    """All declarations of a grammar, and the errors found in them so far."""
+
+    diagnostics: Diagnostics
+    blocks: list[Block] = field(default_factory=list)
+    files: set[Path] = field(default_factory=set)
+    # What unreadable lines may have declared: such names are not reported as unknown on top of that.
+    doubtful: set[str] = field(default_factory=set)
+    file_missing: bool = False
+    _paths: dict[str, Path] = field(default_factory=dict)
+
+    def of_kind(self, *kinds: str) -> list[Block]:
+        return [block for block in self.blocks if block.head.kind in kinds]
+
+    def named(self, kind: str) -> dict[str, Block]:
+        blocks: dict[str, Block] = {}
+        for block in self.of_kind(kind):
+            name = block.head[0]
+            if (earlier := blocks.setdefault(name.text, block)) is not block:
+                cause = f"`{kind} {name.text}` is declared twice, first at {earlier.head.place}"
+                self.diagnostics.error(name.place, cause, "rename one of them")
+        return blocks
+
+    def unknown(
+        self, name: Node, what: str, known: Iterable[str], otherwise: str | None = None
+    ) -> GrammarError:
+        if self.file_missing or name.text in self.doubtful:
+            return GrammarError()
+        return error(name.place, f"`{name.text}` is not {what}", suggest(name.text, known, otherwise))
+
+    def path(self, name: Node) -> Path:
+        """A file that the grammar reads, relative to the file that names it."""
+        if "\0" in name.text:
+            raise error(name.place, "a file's name cannot hold a null character")
+        path = self._paths[name.place.file].parent / name.text.replace("\\", "/")
+        self.files.add(path.absolute())
+        return path
+
+    def add_file(self, path: Path, named_at: Place, importers: tuple[Path, ...] = ()) -> None:
+        lines = read_lines(path, named_at)
+        if path.resolve() in (chain := [importer.resolve() for importer in importers]):
+            circle = " → ".join(shown(file) for file in (*importers[chain.index(path.resolve()) :], path))
+            self.diagnostics.error(
+                named_at, f"the imports go round in a circle: {circle}", "remove one of them"
+            )
+        elif len(importers) > DEEPEST_IMPORT:
+            raise error(named_at, f"imports are nested more than {DEEPEST_IMPORT} deep")
+        elif path.resolve() not in map(Path.resolve, self._paths.values()):
+            self.add_lines(path, lines, importers)
+
+    def add_lines(self, path: Path, lines: list[str], importers: tuple[Path, ...] = ()) -> None:
+        self._paths[shown(path)] = path
+        self.files.add(path.absolute())
+        for block in list(self._blocks(shown(path), lines)):
+            self.blocks.append(block)
+            if block.head.kind == "import":
+                with self.diagnostics.recover():
+                    try:
+                        self.add_file(self.path(block.head[0]), block.head[0].place, (*importers, path))
+                    except GrammarError:
+                        self.file_missing = True
+                        raise
+
+    def _blocks(self, file: str, lines: list[str]) -> Iterator[Block]:
+        groups: list[list[Place]] = []
+        for number, text in enumerate(lines, 1):
+            if text.strip() and not text.lstrip().startswith("%"):
+                line = Place(file, number, text)
+                if not text[0].isspace():
+                    groups.append([line])
+                elif groups:
+                    groups[-1].append(line)
+                else:
+                    self._refuse(line, "this line is indented, but no declaration stands above it")
+        for first, *rest in groups:
+            head, keyword = self._parse(first, "declaration"), first.text.split()[0]
+            if keyword in BODIES and not (head and head.kind == "chart"):
+                parsed = [node for line in rest if (node := self._parse(line, BODIES[keyword]))]
+                if head:
+                    body = _nest(parsed) if keyword == "features" else parsed
+                    yield Block(head, tuple(body), complete=len(parsed) == len(rest))
+                    continue
+            elif head:
+                yield Block(head, (), complete=True)
+                for line in rest:
+                    self._refuse(line, f"this line is indented, but `{head.written}` takes no lines under it")
+                continue
+            self.file_missing |= keyword in ("import", "segments")
+            self.doubtful.update(word for line in rest for word in re.findall(NAME, line.text))
+
+    def _parse(self, line: Place, rule: str) -> Node | None:
+        with self.diagnostics.recover():
+            return parse(line, rule)
+        words = re.findall(NAME, line.text)
+        self.doubtful.update(
+            word.rstrip(":") for word in (words if rule in ("declaration", "segment_line") else words[:1])
+        )
+        return None
+
+    def _refuse(self, line: Place, cause: str) -> None:
+        self.diagnostics.error(line, cause, "a declaration starts in the first column")
+        self.doubtful.update(re.findall(NAME, line.text))
+
+
+def _nest(lines: list[Node]) -> list[Node]:
+    """Make each line that is indented further a child of the line above it."""
+    nested: list[Node] = []
+    for line in reversed(lines):
+        deeper = []
+        while nested and _indent(nested[-1]) > _indent(line):
+            deeper.append(nested.pop())
+        nested.append(replace(line, children=(*line.children, *deeper)))
+    return nested[::-1]
+
+
+def _indent(line: Node) -> int:
+    return len(line.place.text[: line.place.start].expandtabs(4))

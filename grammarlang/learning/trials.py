@@ -1,0 +1,57 @@
+"""One run of a learner, on all the rows or with one fold held out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from grammarlang.learning.likelihood import Likelihood
+from grammarlang.learning.phonotactics import Learner
+from grammarlang.phonology.constraints import Model
+from grammarlang.phonology.data import Data
+from grammarlang.phonology.grammar import Training
+from grammarlang.phonology.inventory import Inventory
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`curve` is the log likelihood at each size that was measured: of the held-out rows, if there are any."""
+
+    model: Model
+    observed: list[float]
+    expected: list[float]
+    curve: dict[int, float]
+
+
+def split(data: Data, folds: int, seed: int, fold: int) -> tuple[Data, Data]:
+    """The rows to train on, and those held out. Every row is held out in one fold."""
+    held = np.random.default_rng(seed).permutation(len(data)) % folds == fold
+    return data.rows(np.flatnonzero(~held).tolist()), data.rows(np.flatnonzero(held).tolist())
+
+
+def run_trial(
+    training: Training,
+    inventory: Inventory,
+    data: Data,
+    fold: int | None,
+    progress: Callable[[int], None] | None,
+) -> Trial:
+    """`progress` hears of each size that the grammar reaches."""
+    # The matrices are too small for threads to pay, and the result must not depend on their number.
+    with threadpool_limits(1):
+        seen, held_out = (data, None) if fold is None else split(data, training.folds, training.seed, fold)
+        learner = Learner(training, inventory, seen)
+        judge = (
+            Likelihood(learner.lattice, held_out, training.normalization) if held_out else learner.likelihood
+        )
+        curve = {}
+        for _ in chain([None], learner.grow()):
+            if training.folds:
+                curve[len(learner.constraints)] = judge.value(learner.fitted())
+            if progress:
+                progress(len(learner.constraints))
+        model = learner.finish()
+        curve[len(model.constraints)] = judge.value(learner.weights)
+        return Trial(model, learner.likelihood.observed.tolist(), learner.expected, curve)

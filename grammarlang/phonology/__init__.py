@@ -1,0 +1,1 @@
+"""The values that every phase shares: inventories, patterns, data, grammars and models."""

@@ -1,0 +1,1 @@
+"""Tables and diagnostics on the terminal and in files."""

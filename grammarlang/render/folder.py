@@ -1,0 +1,88 @@
+"""The folder that results are written to. A file in it is always whole: the old one, or the new."""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from grammarlang.errors import Place, error
+from grammarlang.formats.text import shown
+from grammarlang.language.printer import SIGNATURE, write_model
+from grammarlang.phonology.constraints import Model
+from grammarlang.render.text import as_tsv
+from grammarlang.tables import Table
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    inputs: Collection[Path] = ()
+
+    def prepare(self, models: Iterable[str]) -> None:
+        """Refuse now, before any training, what `save` would refuse afterwards."""
+        self._check([_model_file(name) for name in models])
+
+    def save(self, tables: Mapping[str, Table], models: Mapping[str, Model]) -> list[str]:
+        texts = {f"{name}.tsv": as_tsv(table) for name, table in tables.items() if table}
+        texts |= {_model_file(name): write_model(model) for name, model in models.items()}
+        self.write({name: text.encode("utf-8", "replace") for name, text in texts.items()})
+        return list(texts)
+
+    def write(self, files: Mapping[str, bytes]) -> None:
+        self._check(list(files))
+        drafts = {name: self.path / f".grammarlang-{os.getpid()}-{n}.part" for n, name in enumerate(files)}
+        try:
+            for name, draft in drafts.items():
+                (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+                with draft.open("xb") as file:
+                    file.write(files[name])
+            for name, draft in drafts.items():
+                draft.replace(self.path / name)
+        except OSError as failure:
+            raise error(
+                Place(shown(self.path)), f"the results cannot be written: {failure.strerror}"
+            ) from None
+        finally:
+            for draft in drafts.values():
+                if os.path.lexists(draft):
+                    draft.unlink()
+
+    def _check(self, names: list[str]) -> None:
+        place, other = Place(shown(self.path)), "choose another folder"
+        try:
+            nearest = next(folder for folder in (self.path, *self.path.absolute().parents) if folder.exists())
+            if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+                raise error(place, f"`{shown(nearest)}` is not a folder that can be written to", other)
+            if len({name.casefold() for name in names}) < len(names):
+                raise error(
+                    place,
+                    "two models' names differ only in letter case, as files' names cannot",
+                    "rename one",
+                )
+            for target in (self.path / name for name in names if (self.path / name).exists()):
+                if any(target.samefile(read) for read in self.inputs if read.exists()):
+                    raise error(
+                        place, f"`{shown(target)}` would be overwritten, and this run reads it", other
+                    )
+                if not target.is_file():
+                    raise error(place, f"`{shown(target)}` is in the way, and is not a regular file", other)
+                if target.suffix == ".phon" and not target.read_bytes().startswith(SIGNATURE.encode()):
+                    raise error(
+                        place, f"`{shown(target)}` would be overwritten, and is not a saved model", other
+                    )
+        except OSError as failure:
+            raise error(place, f"the results cannot be written: {failure.strerror}") from None
+
+
+def _model_file(name: str) -> str:
+    """Whatever a name holds, it stays one file inside the folder."""
+    return (
+        re.sub(
+            r'[\x00-\x1f\\/:*?"<>|%]|^\.',
+            lambda odd: "%2E" if odd[0] == "." else quote(odd[0], safe=""),
+            name,
+        )
+        + ".phon"
+    )

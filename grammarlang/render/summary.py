@@ -1,0 +1,166 @@
+"""The results of a run as a page or two to read. With `everything`, no row is left out."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rich.console import Console
+from rich.text import Text
+
+from grammarlang.errors import counted
+from grammarlang.render.terminal import draw, figure
+from grammarlang.tables import Row, Table, merge
+
+ROWS = 40  # of constraints in all, and of any other table
+FEWEST_CONSTRAINTS = 6
+BARS = "▁▂▃▄▅▆▇█"
+
+
+@dataclass
+class Summary:
+    screen: Console
+    everything: bool = False
+    shortened: bool = False
+
+    def show(self, parts: Sequence[Table]) -> None:
+        parts = [part for part in parts if part]
+        if fit := merge(part for part in parts if part.name == "fit").get("fit"):
+            self._fit(fit)
+        grammars = sum(part.name == "weights" for part in parts)
+        for part, following in zip(parts, [*(part.name for part in parts[1:]), ""], strict=False):
+            match part.name:
+                case "weights":
+                    self._weights(list(part), max(ROWS // grammars, FEWEST_CONSTRAINTS))
+                case "cooccurrence":
+                    self._cooccurrence(part)
+                case "scores" if following == "means" and not self.everything:
+                    self.shortened = True
+                case "scores" | "means":
+                    self._scores(part)
+                case "expectations":
+                    self._expectations(part)
+
+    def _fit(self, fit: Table) -> None:
+        rows, validated = [], any(value is not None for value in fit.columns["held_out"])
+        for sizes in fit.groups("model").values():
+            last = sizes[-1]
+            row = [
+                last["model"],
+                last["data"],
+                last["words"],
+                last["constraints"],
+                figure(last["log_likelihood"], 1),
+            ]
+            if last["held_out"] is not None:
+                best = max(sizes, key=lambda size: size["held_out"])
+                row += [
+                    last["held_out"],
+                    best["constraints"],
+                    _sparkline([size["held_out"] for size in sizes]),
+                ]
+            rows.append(row if len(row) > 5 or not validated else [*row, None, None, ""])
+        headings = [
+            "model",
+            "data",
+            "words",
+            "size",
+            "log likelihood",
+            *["held out", "best size", "by size"] * validated,
+        ]
+        caption = "Held out: cross-validated log likelihood a word; higher is better." * validated
+        draw(self.screen, "Models", headings, rows, caption)
+        if self.everything and len(fit) > len(rows):
+            draw(self.screen, "Models by size", list(fit.columns), (list(row.values()) for row in fit))
+
+    def _weights(self, rows: list[Row], room: int) -> None:
+        title, trained = f"Constraints of {rows[0]['model']}", "observed" in rows[0]
+        if len(rows) > room and not self.everything:
+            self.shortened = True
+            title += f": the {room} {'most telling' if trained else 'heaviest'} of {len(rows):,}"
+            telling = sorted(
+                range(len(rows)), key=lambda n: -(_surprise(rows[n]) if trained else rows[n]["value"] or 0)
+            )
+            rows = [rows[n] for n in sorted(telling[:room])]
+        cells = [
+            [row["constraint"], figure(row["value"], 2)]
+            + ([figure(row["observed"], 1), figure(row["expected"], 1)] if trained else [])
+            + [figure(row["segments"])]
+            for row in rows
+        ]
+        for row in cells:
+            row[-1].stylize("dim")
+        draw(self.screen, title, ["constraint", "weight", *["O", "E"] * trained, "segments"], cells)
+
+    def _cooccurrence(self, table: Table) -> None:
+        lengths = list(table.groups("length").values())
+        if not self.everything:
+            self.shortened = True
+            lengths = [max(lengths, key=lambda rows: rows[0]["words"])]
+        for rows in lengths:
+            title = f"Co-occurrence in {rows[0]['data']}: {rows[0]['words']:,} words of {rows[0]['length']} segments"
+            if self.everything:
+                headings = ["class", "positions", "pairs", "observed", "expected", "ratio"]
+                draw(self.screen, title, headings, ([row[heading] for heading in headings] for row in rows))
+                continue
+            # Long words have too many pairs of positions for a page: the first three positions have three.
+            shown = [r for r in rows if r["pairs"] != "all" and int(r["positions"].partition("-")[2]) <= 3]
+            grid = Table.of("", sorted(shown, key=lambda row: row["pairs"])).groups("class")
+            headings = ["O/E", *(f"{row['pairs']}\n{row['positions']}" for row in next(iter(grid.values())))]
+            cells = ([name, *(figure(row["ratio"], 2) for row in own)] for (name,), own in grid.items())
+            draw(
+                self.screen,
+                title,
+                headings,
+                cells,
+                "Two members of a class, by their positions; chance is 1.",
+            )
+
+    def _scores(self, table: Table) -> None:
+        """The models stand side by side."""
+        models = table.groups("model")
+        labels = [h for h in table.columns if h not in ("model", "data", "penalty", "log_probability")]
+        title = f"{'Mean penalties' if table.name == 'means' else 'Penalties'} of {table.columns['data'][0]}"
+        rows = [
+            [*(alike[0][label] for label in labels), *(figure(row["penalty"], 2) for row in alike)]
+            for alike in zip(*models.values(), strict=True)
+        ]
+        if table.name == "means":
+            rows = _grouped(rows, len(labels) - 1)
+        if len(rows) > ROWS and not self.everything:
+            self.shortened = True
+            title, rows = f"{title}: the first {ROWS} of {len(rows):,} rows", rows[:ROWS]
+        draw(self.screen, title, [*labels, *(name for (name,) in models)], rows, "Higher is worse.")
+
+    def _expectations(self, table: Table) -> None:
+        rows = [
+            [
+                Text("✓", "green") if row["holds"] else Text("✗", "bold red"),
+                row["expectation"],
+                row["model"],
+                row["found"] + ("" if row["holds"] else f" ({row['place']})"),
+            ]
+            for row in table
+        ]
+        title = f"{sum(table.columns['holds']):,} of {counted(len(table), 'expectation')} met"
+        draw(self.screen, title, ["", "expectation", "under", "found"], rows)
+
+
+def _surprise(row: Row) -> float:
+    """How much a constraint's violations fell short of expectation, as a Poisson log likelihood ratio."""
+    o, e = row["observed"], row["expected"]
+    return float(e - o + (o * math.log(o / e) if o else 0)) if o < e else 0.0
+
+
+def _grouped(rows: list[list[object]], labels: int) -> list[list[object]]:
+    """Rows that share their first label stand together, in order of appearance."""
+    order = list(dict.fromkeys(row[0] for row in rows))
+    return sorted(rows, key=lambda row: order.index(row[0])) if labels > 1 else rows
+
+
+def _sparkline(values: list[float], width: int = 10) -> str:
+    if len(values) < 2:
+        return ""
+    low, span = min(values), max(values) - min(values) or 1
+    steps = min(width, len(values))
+    picked = (values[round(step * (len(values) - 1) / (steps - 1))] for step in range(steps))
+    return "".join(BARS[round((value - low) / span * (len(BARS) - 1))] for value in picked)
