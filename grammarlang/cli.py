@@ -23,22 +23,14 @@ PATH = click.Path(path_type=Path, readable=False)
 file_argument = click.argument("file", type=PATH)
 json_option = click.option("--json", "json", is_flag=True, help="Print every table as one JSON object.")
 set_option = click.option(
-    "--set",
-    "settings",
-    multiple=True,
-    metavar="KEY=VALUE",
-    help="Change a setting in every train; MODEL.KEY, in one.",
+    "--set", "settings", multiple=True, metavar="KEY=VALUE", help="Change a setting in every train; MODEL.KEY, in one."
 )
 
 
 def training_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
-        click.option(
-            "--out", type=PATH, metavar="DIR", help="Also write the tables and trained models here."
-        ),
-        click.option(
-            "--jobs", type=click.IntRange(1), metavar="N", help="Processes to use.  [default: all cores]"
-        ),
+        click.option("--out", type=PATH, metavar="DIR", help="Also write the tables and trained models here."),
+        click.option("--jobs", type=click.IntRange(1), metavar="N", help="Processes to use.  [default: all cores]"),
         set_option,
         click.option("--only", multiple=True, metavar="NAME", help="Use only this model; may be repeated."),
         json_option,
@@ -95,7 +87,7 @@ def run(
 
     program = _load(file, settings)
     only = _names(only, program)
-    if folder := out and Folder(out, program.grammar.files):
+    if folder := Folder(out, program.grammar.files) if out else None:
         folder.prepare(name for name in program.chosen(only) if name in program.grammar.trainings)
     with progress_bars(console(stderr=True)) as progress:
         results = program.run(only, jobs, progress)
@@ -122,19 +114,15 @@ def check(file: Path, explain: bool, json: bool, settings: Sequence[str]) -> Non
     """List every error in a grammar and its data, without training."""
     program = _load(file, settings)
     grammar = program.grammar
-    if json:
-        _print_json(program.explain())
-        return
-    for table in program.explain() if explain else ():
-        _print_table(table)
-    sizes = {
-        "segment": grammar.inventory.segments,
-        "constraint": grammar.constraints,
-        "data set": grammar.data,
-    }
-    found = ", ".join(
-        counted(len(items), noun) for noun, items in {**sizes, "model": grammar.trainings}.items()
-    )
+    if json or explain:
+        _save(results := program.explain(), None)
+        if json:
+            _print_json(results.parts)
+            return
+        for table in results.parts:
+            _print_table(table)
+    sizes = {"segment": grammar.inventory.segments, "constraint": grammar.constraints, "data set": grammar.data}
+    found = ", ".join(counted(len(items), noun) for noun, items in {**sizes, "model": grammar.trainings}.items())
     _note(f"{file.name} has no errors: {found}.", stderr=False)
 
 
@@ -164,7 +152,7 @@ def score(
     program, messages = _load(file, settings), console(stderr=True)
     data, warnings = program.read_words(words, form)
     diagnose(messages, warnings)
-    if folder := out and Folder(out, [*program.grammar.files, words]):
+    if folder := Folder(out, [*program.grammar.files, words]) if out else None:
         folder.prepare([])
     with progress_bars(messages) as progress:
         results = program.score(data, _names(only, program), jobs, progress)
@@ -182,9 +170,7 @@ def score(
 
 @main.command()
 @click.argument("name", required=False, type=PATH)
-@click.option(
-    "--out", type=PATH, metavar="DIR", help="Copy the grammar, or all of them, here with their data."
-)
+@click.option("--out", type=PATH, metavar="DIR", help="Copy the grammar, or all of them, here with their data.")
 @json_option
 def examples(name: Path | None, out: Path | None, json: bool) -> None:
     """List the shipped grammars, or print the one called NAME."""
@@ -198,9 +184,7 @@ def examples(name: Path | None, out: Path | None, json: bool) -> None:
     if out:
         files = {relative: content for path in grammars for relative, content in companions(path).items()}
         if present := [relative for relative in files if os.path.lexists(out / relative)]:
-            raise error(
-                Place(str(out)), f"this folder already holds {listing(present)}", "choose another folder"
-            )
+            raise error(Place(str(out)), f"this folder already holds {listing(present)}", "choose another folder")
         Folder(out).write(files)
         _note(f"Wrote {listing(files)} to {out}.")
     elif json:
@@ -213,22 +197,20 @@ def examples(name: Path | None, out: Path | None, json: bool) -> None:
 
 
 def _load(file: Path, settings: Sequence[str]) -> "Program":
-    from grammarlang.api.program import load
+    from grammarlang.api.program import Program
     from grammarlang.api.shipped import stand_in
     from grammarlang.render.terminal import console, diagnose
 
     if shipped := stand_in(file):
         _note(f"There is no file {file} here, so the shipped {shipped.name} is used.")
-    program = load(shipped or file, settings)
+    program = Program.load(shipped or file, settings)
     diagnose(console(stderr=True), program.warnings)
     return program
 
 
 def _names(only: Sequence[str], program: "Program") -> list[str]:
     return [
-        name.strip()
-        for given in only
-        for name in ([given] if given in program.grammar.trainings else given.split(","))
+        name.strip() for given in only for name in ([given] if given in program.grammar.trainings else given.split(","))
     ]
 
 

@@ -1,9 +1,13 @@
 """Diagnostics: where something is wrong, why, and how to repair it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -89,6 +93,19 @@ class Diagnostics:
     def stop_on_errors(self) -> None:
         if self.failed:
             raise GrammarError(*self)
+
+
+def each(resolve: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """Like `map`, but the errors of all the items are raised together."""
+    results, failures = [], []
+    for item in items:
+        try:
+            results.append(resolve(item))
+        except GrammarError as failure:
+            failures.append(failure)
+    if failures:
+        raise GrammarError(*(found for failure in failures for found in failure.diagnostics))
+    return results
 
 
 def suggest(word: str, known: Iterable[str], otherwise: str | None = None) -> str:

@@ -15,9 +15,7 @@ from grammarlang.tables import Row, Table, count
 def cooccurrence(data: Data, classes: Sequence[Slot], segments: int) -> Table:
     """O/E for each class, word length and pair of positions, pooled over the class."""
     order = {slot.text: position for position, slot in enumerate(classes)}
-    return Table.of(
-        "cooccurrence", sorted(_rows(data, classes, segments), key=lambda row: order[row["class"]])
-    )
+    return Table.of("cooccurrence", sorted(_rows(data, classes, segments), key=lambda row: order[row["class"]]))
 
 
 def _rows(data: Data, classes: Sequence[Slot], segments: int) -> Iterator[Row]:

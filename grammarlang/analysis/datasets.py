@@ -38,9 +38,7 @@ class Datasets(dict[str, Data]):
             order = list(TopologicalSorter({name: _needs(r) for name, r in recipes.items()}).static_order())
         except CycleError as cycle:
             names = cycle.args[1][::-1]
-            diagnostics.error(
-                recipes[names[0]].place, f"`{names[0]}` is derived from itself: {' → '.join(names)}"
-            )
+            diagnostics.error(recipes[names[0]].place, f"`{names[0]}` is derived from itself: {' → '.join(names)}")
             return
         for name in filter(recipes.__contains__, order):
             with diagnostics.recover():
@@ -75,9 +73,7 @@ class Datasets(dict[str, Data]):
                 cells = data.columns[data.heading(column)]
                 if value not in cells:
                     raise error(
-                        place.find(value),
-                        f"no row has `{value}` as its `{column.name}`",
-                        suggest(value, cells),
+                        place.find(value), f"no row has `{value}` as its `{column.name}`", suggest(value, cells)
                     )
                 return data.rows([row for row, cell in enumerate(cells) if (cell == value) == wanted])
             case Except(name):
@@ -102,9 +98,7 @@ class Datasets(dict[str, Data]):
             groups.setdefault(tuple(cells[row] for cells in labels), []).append(row)
         for label, rows in sorted(groups.items()):
             if len(rows) < step.number:
-                self._diagnostics.warn(
-                    place, f"`{', '.join(label) or data.name}` has only {counted(len(rows), 'row')}"
-                )
+                self._diagnostics.warn(place, f"`{', '.join(label) or data.name}` has only {counted(len(rows), 'row')}")
         return data.rows(sorted(row for rows in groups.values() for row in rows[: step.number]))
 
 

@@ -6,33 +6,30 @@ from grammarlang.errors import Place
 from grammarlang.phonology.classes import natural_classes
 from grammarlang.phonology.constraints import Constraint, Model
 from grammarlang.phonology.data import Data
-from grammarlang.phonology.inventory import SYLLABLE_EDGE, WORD_EDGE, Inventory
+from grammarlang.phonology.inventory import SYLLABLE_EDGE, WORD_EDGE, Inventory, Symbols
 from grammarlang.phonology.patterns import Choice, Pattern, Repeat, Slot, Term
 from grammarlang.phonology.spelling import subscript
 from grammarlang.tables import Table, count
+
+LONG_LIST = 12
 
 
 def weights(model: Model) -> Table:
     return Table.of(
         "weights",
         (
-            {"model": model.name, "constraint": c.name, "value": c.weight, "sd": 0.0}
-            | _described(c, model.inventory)
+            {"model": model.name, "constraint": c.name, "value": c.weight, "sd": 0.0} | _described(c, model.inventory)
             for c in model.constraints
         ),
     )
 
 
-def explanation(
-    inventory: Inventory, constraints: Sequence[Constraint], data: Mapping[str, Data]
-) -> list[Table]:
+def explanation(inventory: Inventory, constraints: Sequence[Constraint], data: Mapping[str, Data]) -> list[Table]:
     classes = (
         {"class": name, "size": len(members), "segments": inventory.members(members)}
         for name, members in inventory.classes.items()
     )
-    sizes = (
-        {"data": name, "rows": len(d), "frequency": count(sum(d.frequencies))} for name, d in data.items()
-    )
+    sizes = ({"data": name, "rows": len(d), "frequency": count(sum(d.frequencies))} for name, d in data.items())
     return [
         Table.of("classes", classes),
         Table.of("constraints", ({"constraint": c.name} | _described(c, inventory) for c in constraints)),
@@ -51,19 +48,24 @@ def natural(inventory: Inventory, place: Place) -> Table:
 
 
 def coverage(pattern: Pattern, inventory: Inventory) -> str:
-    """The pattern with the segments of each term listed."""
+    """The pattern with the segments of each term listed or, where that is far shorter, those it lacks."""
+    everything = frozenset(range(len(inventory.segments)))
+
+    def listed(symbols: Symbols) -> str:
+        return inventory.members(symbols) if len(symbols) == 1 else f"{{{inventory.members(symbols)}}}"
 
     def spelt(term: Term) -> str:
         match term:
             case Slot():
                 indices = "".join(subscript(b.variable) for b in term.bindings if b.variable.isdigit())
-                if term.symbols == frozenset(range(len(inventory.segments))):
+                if term.symbols == everything:
                     return "[]" + indices
                 if term.symbols == {WORD_EDGE, SYLLABLE_EDGE}:
                     return "."
-                members = inventory.members(term.symbols)
-                return (members if len(term.symbols) == 1 else f"{{{members}}}") + indices
-            case Choice((terms, ())):
+                if term.symbols < everything and len(term.symbols) > max(LONG_LIST, 2 * len(everything) / 3):
+                    return f"^{listed(everything - term.symbols)}{indices}"
+                return listed(term.symbols) + indices
+            case Choice(options=(terms, ())):
                 return f"({' '.join(map(spelt, terms))})"
             case Choice():
                 return f"{{{' '.join(spelt(option[0]) for option in term.options)}}}"

@@ -20,13 +20,7 @@ def verdict(expectation: Expectation, model: Model) -> Row:
             raise
         holds, found = False, failure.diagnostics[0].cause  # it names a constraint that was not induced
     place = f"{expectation.place.file}:{expectation.place.line}"
-    return {
-        "model": model.name,
-        "expectation": expectation.text,
-        "holds": holds,
-        "found": found,
-        "place": place,
-    }
+    return {"model": model.name, "expectation": expectation.text, "holds": holds, "found": found, "place": place}
 
 
 def _judge(claim: Claim, model: Model) -> tuple[bool, str]:
@@ -39,18 +33,13 @@ def _judge(claim: Claim, model: Model) -> tuple[bool, str]:
         case Weighs():
             decimals = max(1, -int(claim.weight.as_tuple().exponent))
             errors = {
-                c: abs(Decimal(repr(_weight(c))) - claim.weight)
-                for c in claim.constraint.among(model.constraints)
+                c: abs(Decimal(repr(_weight(c))) - claim.weight) for c in claim.constraint.among(model.constraints)
             }
             furthest = max(errors, key=errors.__getitem__)
             return errors[furthest] <= Decimal("0.5").scaleb(-decimals), _show(furthest)
         case Outweighs():
-            strata = [
-                [c for name in stratum for c in name.among(model.constraints)] for stratum in claim.strata
-            ]
-            borders = [
-                (min(higher, key=_weight), max(lower, key=_weight)) for higher, lower in pairwise(strata)
-            ]
+            strata = [[c for name in stratum for c in name.among(model.constraints)] for stratum in claim.strata]
+            borders = [(min(higher, key=_weight), max(lower, key=_weight)) for higher, lower in pairwise(strata)]
             high, low = min(borders, key=lambda border: _weight(border[0]) - _weight(border[1]))
             return _weight(high) > _weight(low), f"{_show(high)}, {_show(low)}"
 

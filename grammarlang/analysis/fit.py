@@ -12,7 +12,11 @@ from grammarlang.tables import Table, count
 def learned(training: Training, trial: Trial) -> Table:
     written = len(training.constraints)
     origins = ["written"] * written + ["induced"] * (len(trial.observed) - written)
-    counts = {"origin": origins, "observed": list(map(count, trial.observed)), "expected": trial.expected}
+    counts: dict[str, Sequence[object]] = {
+        "origin": origins,
+        "observed": list(map(count, trial.observed)),
+        "expected": trial.expected,
+    }
     return Table("weights", {**weights(trial.model).columns, **counts} if origins else {})
 
 

@@ -34,9 +34,7 @@ def check(grammar: Grammar, data: Mapping[str, Data], diagnostics: Diagnostics) 
                 with diagnostics.recover():
                     data[report.data].heading(column)
     uses = [report.place for report in grammar.reports if grammar.untrained in getattr(report, "models", ())]
-    uses += [
-        expectation.place for expectation in grammar.expectations if expectation.model == grammar.untrained
-    ]
+    uses += [expectation.place for expectation in grammar.expectations if expectation.model == grammar.untrained]
     for place in uses:
         with diagnostics.recover():
             _within_budget(untrained(grammar, place).constraints, segments, memory=0)
@@ -47,9 +45,7 @@ def untrained(grammar: Grammar, used_at: Place) -> Model:
     """The model that the constraints make with the weights written beside them."""
     repair = "give each constraint a `weight N`" + (", or name a trained model" if grammar.trainings else "")
     if grammar.trainings and not grammar.constraints:
-        raise error(
-            used_at, "this uses the untrained grammar, which has no constraints", "name a trained model"
-        )
+        raise error(used_at, "this uses the untrained grammar, which has no constraints", "name a trained model")
     for constraint in grammar.constraints:
         if constraint.weight is None:
             cause = f"this uses the untrained grammar, where `{constraint.name}` ({constraint.place}) has no weight"
@@ -65,9 +61,7 @@ def _training(training: Training, inventory: Inventory, data: Data) -> Training:
     if not any(data.frequencies):
         raise error(place, f"every row of `{data.name}` has frequency 0, so there is nothing to learn from")
     if training.folds > len(data):
-        raise error(
-            place, f"`{data.name}` has {counted(len(data), 'row')}, too few for {training.folds} folds"
-        )
+        raise error(place, f"`{data.name}` has {counted(len(data), 'row')}, too few for {training.folds} folds")
     syllabic = [constraint for constraint in training.constraints if constraint.pattern.sees_syllables]
     if syllabic and not any(SYLLABLE_EDGE in form for form in data.forms):
         raise error(
@@ -79,9 +73,7 @@ def _training(training: Training, inventory: Inventory, data: Data) -> Training:
     if training.induces:
         natural_classes(inventory, place)
         if _arcs(segments, memory) > MOST_ARCS:
-            raise error(
-                place, f"{segments} segments are too many for a window of {memory + 1}", "write `window 2`"
-            )
+            raise error(place, f"{segments} segments are too many for a window of {memory + 1}", "write `window 2`")
     _within_budget(training.constraints, segments, memory)
     if not training.normalization.pooled:
         return training
@@ -89,9 +81,7 @@ def _training(training: Training, inventory: Inventory, data: Data) -> Training:
     shortest, longest = int(lengths.min()), int(lengths.max())
     pool = training.normalization.lengths or range(min(shortest, 1), longest + 1)
     if shortest not in pool or longest not in pool:
-        raise error(
-            place, f"`{data.name}` has forms of {shortest} to {longest} segments, and not all are in the pool"
-        )
+        raise error(place, f"`{data.name}` has forms of {shortest} to {longest} segments, and not all are in the pool")
     return replace(training, normalization=Normalization(True, pool))
 
 

@@ -12,7 +12,7 @@ from grammarlang.analysis import description
 from grammarlang.analysis.cooccurrence import cooccurrence
 from grammarlang.analysis.datasets import Datasets
 from grammarlang.api import checks
-from grammarlang.errors import Diagnostic, Diagnostics, Place, counted, error, suggest
+from grammarlang.errors import Diagnostic, Diagnostics, GrammarError, Place, counted, error, suggest
 from grammarlang.formats.forms import Alphabet
 from grammarlang.formats.text import shown
 from grammarlang.formats.wordlist import Layout, read_wordlist
@@ -40,17 +40,6 @@ class Results:
         return all(row["holds"] for part in self.parts if part.name == "expectations" for row in part)
 
 
-def load(path: str | PathLike[str], settings: Sequence[str] = ()) -> "Program":
-    """Read and check a grammar and its data. `settings` are written `KEY=VALUE`. Raises GrammarError."""
-    diagnostics = Diagnostics()
-    with diagnostics.recover():
-        grammar = read_grammar(Path(path), settings, diagnostics)
-        data = Datasets(grammar.data, len(grammar.inventory.segments), diagnostics)
-        grammar = checks.check(grammar, data, diagnostics)
-    diagnostics.stop_on_errors()
-    return Program(Place(shown(Path(path))), grammar, data, list(diagnostics))
-
-
 @dataclass(frozen=True)
 class Program:
     place: Place
@@ -58,16 +47,26 @@ class Program:
     data: Mapping[str, Data]
     warnings: list[Diagnostic]
 
-    def explain(self) -> list[Table]:
-        inventory = self.grammar.inventory
-        tables = description.explanation(inventory, self.grammar.constraints, self.data)
-        with Diagnostics().recover():  # too many natural classes are a fault only for induction
-            tables.append(description.natural(inventory, self.place))
-        return tables
+    @classmethod
+    def load(cls, path: str | PathLike[str], settings: Sequence[str]) -> "Program":
+        diagnostics = Diagnostics()
+        with diagnostics.recover():
+            grammar = read_grammar(Path(path), settings, diagnostics)
+            data = Datasets(grammar.data, len(grammar.inventory.segments), diagnostics)
+            grammar = checks.check(grammar, data, diagnostics)
+        diagnostics.stop_on_errors()
+        return cls(Place(shown(Path(path))), grammar, data, list(diagnostics))
 
-    def run(
-        self, only: Collection[str] = (), jobs: int | None = None, progress: Progress | None = None
-    ) -> Results:
+    def explain(self) -> Results:
+        inventory = self.grammar.inventory
+        results = Results(description.explanation(inventory, self.grammar.constraints, self.data))
+        try:
+            results.parts.append(description.natural(inventory, self.place))
+        except GrammarError as failure:  # too many natural classes are a fault only for induction
+            results.notes.append(f"Not listed: {failure.diagnostics[0].cause}.")
+        return results
+
+    def run(self, only: Collection[str] = (), jobs: int | None = None, progress: Progress | None = None) -> Results:
         """Train, report, and test the expectations; with `only`, leave the other models out of all three."""
         from grammarlang.analysis.expectations import verdict
         from grammarlang.analysis.scores import means, scores
@@ -85,17 +84,13 @@ class Program:
                 table = scores(models, data)
                 results.parts += [table, means(table, data, report.by)] if report.by else [table]
         if tested := [expectation for expectation in grammar.expectations if expectation.model in names]:
-            verdicts = [
-                verdict(expectation, self._model(expectation.model, results)) for expectation in tested
-            ]
+            verdicts = [verdict(expectation, self._model(expectation.model, results)) for expectation in tested]
             results.parts.append(Table.of("expectations", verdicts))
         if skipped := len(grammar.expectations) - len(tested):
             results.notes.append(f"Not tested: {counted(skipped, 'expectation')} under other models.")
         return results
 
-    def read_words(
-        self, path: str | PathLike[str], column: str | None = None
-    ) -> tuple[Data, list[Diagnostic]]:
+    def read_words(self, path: str | PathLike[str], column: str | None = None) -> tuple[Data, list[Diagnostic]]:
         """A file of forms to score, and warnings about it. `column` names the forms' column in its header."""
         path, diagnostics = Path(path), Diagnostics()
         form = Column(column, Place("--form", 0, column)) if column else None
@@ -107,11 +102,7 @@ class Program:
         return words, list(diagnostics)
 
     def score(
-        self,
-        words: Data,
-        only: Collection[str] = (),
-        jobs: int | None = None,
-        progress: Progress | None = None,
+        self, words: Data, only: Collection[str] = (), jobs: int | None = None, progress: Progress | None = None
     ) -> Results:
         """Scores under every trained model or, if the grammar trains none, under its own weights."""
         from grammarlang.analysis.scores import scores
@@ -127,9 +118,7 @@ class Program:
         names, only = [*self.grammar.trainings, self.grammar.untrained], list(only)
         for name in only:
             if name not in names:
-                raise error(
-                    Place("--only", 0, name), f"`{name}` is not a model of {self.place}", suggest(name, names)
-                )
+                raise error(Place("--only", 0, name), f"`{name}` is not a model of {self.place}", suggest(name, names))
         return [name for name in names if name in only or not only]
 
     def _model(self, name: str, results: Results) -> Model:
@@ -144,15 +133,10 @@ class Program:
 
         trials = run_trials(trainings, self.grammar.inventory, self.data, jobs, progress or (lambda *_: None))
         for training in trainings:
-            trial, folds = (
-                trials[training.name, None],
-                [trials[training.name, n] for n in range(training.folds)],
-            )
+            trial, folds = (trials[training.name, None], [trials[training.name, n] for n in range(training.folds)])
             results.models[training.name] = trial.model
             results.parts += [fit(self.data[training.data], trial, folds), learned(training, trial)]
             if (size := len(trial.model.constraints)) < training.induction.size:
                 why = "is accurate enough" if training.induction.accuracy else "improves the fit"
-                results.notes.append(
-                    f"`{training.name}` stops at {counted(size, 'constraint')}: no other {why}."
-                )
+                results.notes.append(f"`{training.name}` stops at {counted(size, 'constraint')}: no other {why}.")
         return results

@@ -23,11 +23,7 @@ def catalogue() -> Table:
     return Table.of(
         "examples",
         (
-            {
-                "grammar": name,
-                "about": path.read_text("utf-8").partition("\n")[0].lstrip("% "),
-                "path": str(path),
-            }
+            {"grammar": name, "about": path.read_text("utf-8").partition("\n")[0].lstrip("% "), "path": str(path)}
             for name, path in shipped().items()
         ),
     )

@@ -1,6 +1,9 @@
 """Spreading trials over processes. A trial depends on nothing but its arguments, so their number changes no result."""
 
-from collections.abc import Callable, Mapping, Sequence
+import signal
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 
 from grammarlang.learning.trials import Trial, run_trial
@@ -49,11 +52,26 @@ def run_trials(
 
     tasks.sort(key=lambda task: -efforts[task[0]])
     workers = min(jobs or joblib.cpu_count(), len(tasks))
-    parallel = joblib.Parallel(workers, return_as="generator_unordered", batch_size=1, pre_dispatch="all")
-    for task, trial in parallel(joblib.delayed(_labelled)(task, call(task)) for task in tasks):
+    parallel = joblib.Parallel(workers, return_as="generator_unordered", batch_size=1)
+    with _deaf_to_ctrl_c():
+        finished = parallel(joblib.delayed(_labelled)(task, call(task)) for task in tasks)
+    for task, trial in finished:
         trials[task] = trial
         report(task[0])
     return trials
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Workers started here inherit the deafness, and are stopped by this process instead of each printing a trace."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _labelled(task: Task, call: partial[Trial]) -> tuple[Task, Trial]:
@@ -65,6 +83,4 @@ def _effort(training: Training, inventory: Inventory, data: Data) -> float:
     induction = training.induction
     fits = max(induction.size - len(training.constraints), 0) + 3
     arcs = len(inventory.segments) ** (induction.window if training.induces else 2)
-    return float(
-        10 * fits * arcs * max(map(len, data.forms)) * (1 + induction.identity + induction.complements)
-    )
+    return float(10 * fits * arcs * max(map(len, data.forms)) * (1 + induction.identity + induction.complements))

@@ -50,7 +50,8 @@ def _alphabet(pattern: Pattern, segments: int) -> tuple[list[int], list[int]]:
     """One symbol for each kind that the pattern tells apart, and the kind of every symbol."""
     terms = list(slots(pattern.terms))
     kinds: dict[object, int] = {}
-    symbols, labels = [], []
+    symbols: list[int] = []
+    labels = []
     for symbol in (*range(segments), SYLLABLE_EDGE, WORD_EDGE):
         kind = tuple(symbol in t.symbols and tuple(b.values[symbol] for b in t.bindings) for t in terms)
         labels.append(kinds.setdefault((min(symbol, 0), kind), len(kinds)))

@@ -41,9 +41,7 @@ def _openings(terms: Terms) -> Iterator[tuple[Slot, Terms]]:
             case Slot():
                 yield term, rest
             case Choice():
-                yield from (
-                    (slot, more + rest) for option in term.options for slot, more in _openings(option)
-                )
+                yield from ((slot, more + rest) for option in term.options for slot, more in _openings(option))
             case Repeat():
                 yield from ((slot, (*more, term, *rest)) for slot, more in _openings(term.terms))
         if extent((term,))[0]:
@@ -56,7 +54,5 @@ def _consistent(bound: Bound, conditions: tuple[Condition, ...]) -> bool:
         if not negated and (values.setdefault(variable, value) != value or (variable, value, True) in bound):
             return False
     return all(
-        (values[c.left] == values[c.right]) == c.same
-        for c in conditions
-        if c.left in values and c.right in values
+        (values[c.left] == values[c.right]) == c.same for c in conditions if c.left in values and c.right in values
     )

@@ -32,4 +32,4 @@ class Automaton:
             step = states[reading], words.symbols[words.starts[reading] + position]
             totals[reading] += self.marks[step]
             states[reading] = self.targets[step]
-        return np.add(totals, self.marks[states, WORD_EDGE])
+        return totals + self.marks[states, WORD_EDGE]

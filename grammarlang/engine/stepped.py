@@ -52,9 +52,7 @@ class Stepped:
         self._owners = np.append(self._owners, np.full(len(kinds), self.constraints))
         self._rows = np.concatenate([self._rows, rows])
         self._starts = np.append(self._starts, ends)
-        self._states = np.append(
-            self._states, states[kind_at[states].argsort(kind="stable")].astype(np.uint32)
-        )
+        self._states = np.append(self._states, states[kind_at[states].argsort(kind="stable")].astype(np.uint32))
         self.constraints += 1
 
     def marks(self, automaton: Automaton) -> Integers:

@@ -7,9 +7,7 @@ from grammarlang.engine.kernel import kernel
 
 
 @kernel
-def spread(
-    costs: Floats, weights: Floats, owners: Integers, rows: Floats, starts: Integers, states: Integers
-) -> None:
+def spread(costs: Floats, weights: Floats, owners: Integers, rows: Floats, starts: Integers, states: Integers) -> None:
     """Add each row of marks, times its constraint's weight, to the costs of the states that have it."""
     for row in range(len(owners)):
         weight = weights[owners[row]]
@@ -20,9 +18,7 @@ def spread(
 
 
 @kernel
-def gather(
-    counts: Floats, flow: Floats, owners: Integers, rows: Floats, starts: Integers, states: Integers
-) -> None:
+def gather(counts: Floats, flow: Floats, owners: Integers, rows: Floats, starts: Integers, states: Integers) -> None:
     """Add to each constraint's count the flow over the arcs that it marks."""
     passing = np.empty(rows.shape[1])
     for row in range(len(owners)):
@@ -62,13 +58,7 @@ def forward(targets: Integers, factors: Floats, opening: int, longest: int) -> t
 
 @kernel
 def backward(
-    targets: Integers,
-    factors: Floats,
-    opening: int,
-    prefixes: Floats,
-    scales: Floats,
-    endings: Floats,
-    words: Floats,
+    targets: Integers, factors: Floats, opening: int, prefixes: Floats, scales: Floats, endings: Floats, words: Floats
 ) -> Floats:
     """How often each arc is taken by `words[n]` strings of each length n: one pass serves all lengths."""
     edge = targets.shape[1] - 1

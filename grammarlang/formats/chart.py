@@ -32,9 +32,7 @@ def read_chart(path: Path, named_at: Place, diagnostics: Diagnostics) -> Chart:
         if len(cells) != len(features):
             cause = f"`{segment}` has {counted(len(cells), 'value')} for {counted(len(features), 'feature')}"
             diagnostics.error(sheet.place(row), cause, "write `0` where a feature is unspecified")
-        elif odd := [
-            (feature, cell) for feature, cell in zip(features, cells, strict=True) if cell not in VALUES
-        ]:
+        elif odd := [(feature, cell) for feature, cell in zip(features, cells, strict=True) if cell not in VALUES]:
             feature, cell = odd[0]
             cause = f"`{segment}` has {f'`{cell}`' if cell else 'no value'} for `{feature}`"
             diagnostics.error(sheet.place(row, cell), cause, "write `+`, `-`, or `0` for unspecified")

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from grammarlang.errors import Diagnostics, GrammarError, Place, counted, listing
 from grammarlang.phonology.data import LONGEST_FORM
@@ -40,9 +41,7 @@ class Alphabet:
         alike = self._alike.get(symbol.translate(LOOK_ALIKES), [])
         return self.numbers.get(symbol, alike[0] if len(alike) == 1 else None)
 
-    def read_all(
-        self, texts: Sequence[str], place: Callable[[int], Place], diagnostics: Diagnostics
-    ) -> list[Form]:
+    def read_all(self, texts: Sequence[str], place: Callable[[int], Place], diagnostics: Diagnostics) -> list[Form]:
         """Forms that stand together: if any is spaced, all are. Like faults are reported once, with a count."""
         spaced = any(map(re.compile(r"\S\s+\S").search, texts))
         forms: list[Form] = []
@@ -76,9 +75,7 @@ class Alphabet:
         if not text.strip():
             raise Unreadable("", "the form is missing", "write `∅` for the empty form")
         if len(form) > LONGEST_FORM:
-            raise Unreadable(
-                "", f"a form has more than {LONGEST_FORM} segments", "put each word on its own line"
-            )
+            raise Unreadable("", f"a form has more than {LONGEST_FORM} segments", "put each word on its own line")
         return _inner_edges(form) if SYLLABLE_EDGE in form else form
 
     def _read_slowly(self, text: str, spaced: bool) -> Form:
@@ -119,9 +116,7 @@ class Alphabet:
 
     def _unknown(self, symbol: str) -> Unreadable:
         if hidden := re.search(f"[{INVISIBLE}]", symbol):
-            return Unreadable(
-                hidden[0], f"there is an invisible character, {_code_points(hidden[0])}", "delete it"
-            )
+            return Unreadable(hidden[0], f"there is an invisible character, {_code_points(hidden[0])}", "delete it")
         if symbol in RESERVED:
             repair = "it is reserved for morphemes and prosody: remove it, or declare it as a segment"
         elif symbol == "#":
@@ -166,11 +161,7 @@ class Alphabet:
         text, widest = _decomposed(text), max(map(len, self._pieces))
         cuts = {len(text): [""]}
         for start in reversed(range(len(text))):
-            ends = [
-                end
-                for end in range(min(start + widest, len(text)), start, -1)
-                if text[start:end] in self._pieces
-            ]
+            ends = [end for end in range(min(start + widest, len(text)), start, -1) if text[start:end] in self._pieces]
             cuts[start] = [f"{text[start:end]} {rest}".strip() for end in ends for rest in cuts[end]][:2]
         return cuts[0]
 
@@ -179,7 +170,7 @@ def _inner_edges(form: Form) -> Form:
     """A word edge is a syllable edge already."""
     form = form[form[0] == SYLLABLE_EDGE : len(form) - (form[-1] == SYLLABLE_EDGE)]
     edged = (SYLLABLE_EDGE, *form, SYLLABLE_EDGE)
-    if (SYLLABLE_EDGE, SYLLABLE_EDGE) in zip(edged, edged[1:], strict=False):
+    if (SYLLABLE_EDGE, SYLLABLE_EDGE) in pairwise(edged):
         raise Unreadable(".", "a syllable is empty", "remove one `.`")
     return form
 

@@ -30,9 +30,7 @@ def read_sheet(path: Path, named_at: Place) -> Sheet:
     sample = [line for line in sheet.lines[:1000] if line.strip()]
     # A comma or semicolon separates cells only if most lines have one: a stray one is a typing error.
     delimiter = max("\t;,", key=lambda mark: max(sum(mark in line for line in sample), len(sample) / 2))
-    reader = csv.reader(
-        (line + "\n" for line in sheet.lines), delimiter=delimiter, strict=True, skipinitialspace=True
-    )
+    reader = csv.reader((line + "\n" for line in sheet.lines), delimiter=delimiter, strict=True, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:

@@ -33,9 +33,7 @@ def read_lines(path: Path, named_at: Place) -> list[str]:
         raise error(named_at, f"`{name}` cannot be read: {failure.strerror}") from None
     except UnicodeDecodeError as failure:
         line = len((failure.object[: failure.start] + b".").splitlines())
-        raise error(
-            Place(name, line), "this is not Unicode text", "save the file as plain text in UTF-8"
-        ) from None
+        raise error(Place(name, line), "this is not Unicode text", "save the file as plain text in UTF-8") from None
     if "\0" in text:
         raise error(Place(name, 1), "this is not plain text", "save the file as plain text in UTF-8")
     if not text.strip():

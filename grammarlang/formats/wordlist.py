@@ -42,16 +42,14 @@ def read_wordlist(
     count = _position(headings, layout.frequency, "frequency", sheet, first) if layout.counted else None
     forms, frequencies = None, [1.0] * (len(sheet.rows) - first)
     with diagnostics.recover():
-        forms = alphabet.read_all(
-            sheet.column(form, first), lambda row: sheet.place(first + row), diagnostics
-        )
+        forms = alphabet.read_all(sheet.column(form, first), lambda row: sheet.place(first + row), diagnostics)
     if count is not None:
         frequencies = _frequencies(sheet, count, first, "" if first or layout.headings else "1", diagnostics)
     if forms is None:
         raise GrammarError
     columns: dict[str, list[str]] = {}
     for position, heading in enumerate(headings):
-        if position != form and (any(cells := sheet.column(position, first)) or heading):
+        if position not in (form, count) and (any(cells := sheet.column(position, first)) or heading):
             columns[heading if heading and heading not in columns else f"column{position + 1}"] = cells
     return Data(name, forms, frequencies, columns)
 
@@ -68,28 +66,20 @@ def _headings(sheet: Sheet, layout: Layout, alphabet: Alphabet) -> tuple[list[st
         header = max(range(min(len(sheet.rows), 10)), key=lambda row: len(sheet.rows[row]))
         cells = sheet.rows[header]
         missing = next(c for c in named if c.name.casefold() not in map(str.casefold, cells))
-        raise error(
-            missing.place, f"`{sheet.file}` has no column `{missing.name}`", suggest(missing.name, cells)
-        )
+        raise error(missing.place, f"`{sheet.file}` has no column `{missing.name}`", suggest(missing.name, cells))
     top = sheet.rows[0]
     spaced = any(" " in row[0] for row in sheet.rows[1:100])
     if not _is_form(top[0], spaced, alphabet):
         if "form" in map(str.casefold, top):
             return top, 1
-        if (
-            len(top[0]) > 1
-            and top[0].isidentifier()
-            and all(_is_form(r[0], spaced, alphabet) for r in sheet.rows[1:5])
-        ):
+        if len(top[0]) > 1 and top[0].isidentifier() and all(_is_form(r[0], spaced, alphabet) for r in sheet.rows[1:5]):
             raise error(
                 sheet.place(0, top[0]),
                 f"`{top[0]}` is not a form made of declared segments",
                 "if this row is a header, " + layout.how_to_name.format(top[0]),
             )
     headings = ["form"] + [""] * (max(map(len, sheet.rows)) - 1)
-    if layout.counted and any(
-        read_number(cell.replace(",", "")) is not None for cell in sheet.column(1, 0) if cell
-    ):
+    if layout.counted and any(read_number(cell.replace(",", "")) is not None for cell in sheet.column(1, 0) if cell):
         headings[1] = "frequency"
     return headings, 0
 
@@ -102,9 +92,7 @@ def _is_form(text: str, spaced: bool, alphabet: Alphabet) -> bool:
     return True
 
 
-def _position(
-    headings: Sequence[str], column: Column | None, default: str, sheet: Sheet, first: int
-) -> int | None:
+def _position(headings: Sequence[str], column: Column | None, default: str, sheet: Sheet, first: int) -> int | None:
     """Where a column stands: the one that the user names, or else the one called `default`."""
     name = column.name if column else default
     exact = [n for n, heading in enumerate(headings) if heading == name]

@@ -59,10 +59,7 @@ class Settings:
         if weight := line.first("weight"):
             settings = replace(settings, weight=weight[0].number("a weight", -HEAVIEST, HEAVIEST))
         if prior := line.first("prior"):
-            mean, variance = (
-                prior[0].number("a mean", -HEAVIEST, HEAVIEST),
-                prior[1].number("a variance", 1e-9),
-            )
+            mean, variance = (prior[0].number("a mean", -HEAVIEST, HEAVIEST), prior[1].number("a variance", 1e-9))
             settings = replace(settings, prior=Prior(mean, variance))
         return settings
 
@@ -85,10 +82,7 @@ class Expander:
                 )
         except GrammarError as failure:
             # The user can mend only their own line.
-            moved = (
-                replace(d, place=line.place) if d.place.file == str(PRELUDE) else d
-                for d in failure.diagnostics
-            )
+            moved = (replace(d, place=line.place) if d.place.file == str(PRELUDE) else d for d in failure.diagnostics)
             raise GrammarError(*moved) from None
 
     def _line(self, line: Node, outer: Scope, callers: tuple[str, ...]) -> Iterator[tuple[str, Constraint]]:
@@ -105,12 +99,8 @@ class Expander:
             name = name or _instance(body[0].text, list(arguments.values()))
             for part in template.lines:
                 self._spend(line)
-                for inner, constraint in self._line(
-                    part, scope.with_arguments(arguments), (*callers, body[0].text)
-                ):
-                    alone = len(template.lines) == 1 and not part.all(
-                        "LABEL", "for_each", "for_listed", "call"
-                    )
+                for inner, constraint in self._line(part, scope.with_arguments(arguments), (*callers, body[0].text)):
+                    alone = len(template.lines) == 1 and not part.all("LABEL", "for_each", "for_listed", "call")
                     weight = constraint.weight if own.weight is None else own.weight
                     constraint = replace(constraint, weight=weight, prior=own.prior or constraint.prior)
                     yield name if alone else f"{name}.{inner or constraint.name}", constraint
@@ -126,18 +116,12 @@ class Expander:
         if loops[0].kind == "for_listed":
             values = [_argument(item, scope) for item in items]
         else:
-            values = [
-                terms.segment(number, scope) for number in sorted(terms.segment_set(items[0], scope).symbols)
-            ]
+            values = [terms.segment(number, scope) for number in sorted(terms.segment_set(items[0], scope).symbols)]
             if not values:
-                scope.source.diagnostics.warn(
-                    items[0].place, "this class is empty, so the line makes no constraint"
-                )
+                scope.source.diagnostics.warn(items[0].place, "this class is empty, so the line makes no constraint")
         for value in values:
             self._spend(loops[0])
-            for inner, rest in self._loops(
-                loops[1:], scope.with_arguments({**scope.arguments, variable.text: value})
-            ):
+            for inner, rest in self._loops(loops[1:], scope.with_arguments({**scope.arguments, variable.text: value})):
                 yield inner, [value, *rest]
 
     def _spend(self, node: Node) -> None:
@@ -154,9 +138,7 @@ class Expander:
                 raise error(name.place, "a `*` is missing before the pattern", f"write `* {call.written}`")
             raise scope.source.unknown(name, "a template", self.templates)
         if name.text in callers or len(callers) > DEEPEST_TEMPLATE:
-            raise error(
-                name.place, f"templates call each other without end: {' → '.join([*callers, name.text])}"
-            )
+            raise error(name.place, f"templates call each other without end: {' → '.join([*callers, name.text])}")
         template = self.templates[name.text]
         parameters = [parameter.text for parameter in template.head[1].children]
         if len(set(parameters)) < len(parameters):

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from grammarlang.errors import GrammarError, error
+from grammarlang.errors import GrammarError, each, error
 from grammarlang.formats.wordlist import LARGEST_FREQUENCY, Layout, read_wordlist
 from grammarlang.language import terms
 from grammarlang.language.scope import Scope
@@ -33,16 +33,14 @@ def declare_data(scope: Scope) -> tuple[dict[str, Recipe], Collection[str]]:
     blocks = scope.source.named("data")
     recipes = {}
     for name, block in blocks.items():
-        lines = [line for line in block.lines if line.kind not in ("row", *LAYOUT)]
-        steps = []
-        for line in lines:
-            with scope.source.diagnostics.recover():
-                steps.append((_step(line, scope, blocks), line.place))
+        steps = None
         with scope.source.diagnostics.recover():
-            if block.complete:
-                source = _source(block, scope, blocks)
-                if len(steps) == len(lines):
-                    recipes[name] = Recipe(name, source, tuple(steps), block.head[0].place)
+            lines = [line for line in block.lines if line.kind not in ("row", *LAYOUT)]
+            steps = each(lambda line: (_step(line, scope, blocks), line.place), lines)
+        with scope.source.diagnostics.recover():
+            source = _source(block, scope, blocks) if block.complete else None
+            if source is not None and steps is not None:
+                recipes[name] = Recipe(name, source, tuple(steps), block.head[0].place)
     return recipes, blocks.keys()
 
 
@@ -76,14 +74,10 @@ def _source(block: Block, scope: Scope, known: Collection[str]) -> Data | Join |
         )
     if layout and not (origin and origin.kind == "file"):
         line = next(iter(layout.values()))
-        raise error(
-            line.place, f"`{line.kind}` picks columns of a file, and `{name.text}` is not read from one"
-        )
+        raise error(line.place, f"`{line.kind}` picks columns of a file, and `{name.text}` is not read from one")
     if origin is None:
         if not rows:
-            raise error(
-                name.place, f"`{name.text}` has no rows", 'indent forms under it, or add `from "words.tsv"`'
-            )
+            raise error(name.place, f"`{name.text}` has no rows", 'indent forms under it, or add `from "words.tsv"`')
         counts: dict[Form, float] = {}
         for form, row in zip(read_forms([row[0] for row in rows], scope), rows, strict=True):
             count = row[1].number("a frequency", 0, LARGEST_FREQUENCY) if row.first("NUMBER") else 1.0
@@ -102,9 +96,7 @@ def _source(block: Block, scope: Scope, known: Collection[str]) -> Data | Join |
         return Matches(pattern)
     if scope.source.file_missing:
         raise GrammarError
-    form_column, frequency = (
-        column(layout[key][0]) if key in layout else None for key in ("form", "frequency")
-    )
+    form_column, frequency = (column(layout[key][0]) if key in layout else None for key in ("form", "frequency"))
     headings = tuple(map(column, layout["columns"].children)) if "columns" in layout else ()
     path, columns = scope.source.path(origin[0]), Layout(form_column, frequency, headings)
     return read_wordlist(name.text, path, origin[0].place, columns, scope.alphabet, scope.source.diagnostics)

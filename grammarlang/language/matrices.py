@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from grammarlang.errors import error
+from grammarlang.errors import each, error
 from grammarlang.language.scope import Scope
 from grammarlang.language.syntax import Node
 from grammarlang.phonology.inventory import Values, having
@@ -17,13 +17,12 @@ VARIABLES = "αβγδεζηθικλ"
 def matrix(node: Node, scope: Scope, segments: Callable[[Node, Scope], Slot]) -> Slot:
     """`segments` resolves a term that stands for a set of segments."""
     items = [child for child in node.children if child.kind not in ("NOT", "exceptions")]
-    parts = [_specification(item, scope) or segments(item, scope) for item in items]
+    parts = each(lambda item: _specification(item, scope) or segments(item, scope), items)
     listed = [part.text for part in parts if scope.alphabet.find(part.text.strip("`")) is not None]
     if len(listed) > 1:
         raise error(
             node.place,
-            "a matrix is an intersection, and no segment is both "
-            + " and ".join(f"`{s}`" for s in listed[:2]),
+            "a matrix is an intersection, and no segment is both " + " and ".join(f"`{s}`" for s in listed[:2]),
             f"write `{{{' '.join(listed)}}}` for any of them, or `{' '.join(listed)}` for the sequence",
         )
     symbols = scope.everything.intersection(*(part.symbols for part in parts))
@@ -38,9 +37,7 @@ def matrix(node: Node, scope: Scope, segments: Callable[[Node, Scope], Slot]) ->
         words[:1] = [f"{{{word}}}" if word.startswith("^") else word for word in words[:1]]
         return Slot(f"[{' '.join(words)}]", symbols, bindings)
     if bindings:
-        raise error(
-            node.place, "`^` cannot negate a matrix with a variable in it", "write `-α` for the other value"
-        )
+        raise error(node.place, "`^` cannot negate a matrix with a variable in it", "write `-α` for the other value")
     return Slot(f"[^{' '.join(words)}]", scope.everything - symbols)
 
 
@@ -97,13 +94,11 @@ def _variable(sign: str, letter: str, name: Node, scope: Scope) -> Slot:
 
 def _not_a_feature(name: Node, text: str, scope: Scope) -> Slot:
     if text != name.text or scope.is_sound(text):
-        repair = f"to leave it out, write `[… except {text}]`"
+        repair = f"to leave it out, write `[… except {text}]`" if f"-{text}" in name.place.text else ""
         raise error(name.place, f"`{text}` is a class or segment, where a feature is needed", repair)
     repair = "declare it under `features`"
     if "-" in text and scope.is_feature(text.partition("-")[0]):
-        raise error(
-            name.place, f"`{text}` is not a feature", f"write `{text.replace('-', ' -')}`, with a space"
-        )
+        raise error(name.place, f"`{text}` is not a feature", f"write `{text.replace('-', ' -')}`, with a space")
     if text == "word_boundary":
         repair = "the word edge is `#`"
     raise scope.source.unknown(name, "a feature", [*scope.features, *scope.groups, *scope.classes], repair)

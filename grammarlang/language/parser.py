@@ -31,9 +31,7 @@ def _parser() -> Lark:
     source = files("grammarlang.language").joinpath("phon.lark").read_text("utf-8")
     for placeholder, expression in (("<name>", NAME), ("<letter>", LETTER)):
         source = source.replace(placeholder, expression.replace("/", r"\/"))
-    return Lark(
-        source, parser="lalr", start=list(slips.LINES), postlex=WholeWords(), propagate_positions=True
-    )
+    return Lark(source, parser="lalr", start=list(slips.LINES), postlex=WholeWords(), propagate_positions=True)
 
 
 def parse(line: Place, rule: str) -> Node:
@@ -52,9 +50,7 @@ def parse(line: Place, rule: str) -> Node:
 
 def _node(tree: Tree[Token] | Token, line: Place, depth: int) -> Node:
     if isinstance(tree, Token):
-        return Node(
-            tree.type, _meaning(tree.type, tree.value), line.span(tree.start_pos or 0, tree.end_pos or 0)
-        )
+        return Node(tree.type, _meaning(tree.type, tree.value), line.span(tree.start_pos or 0, tree.end_pos or 0))
     if depth > DEEPEST:
         raise error(line, f"terms are nested more than {DEEPEST} deep")
     place = line if tree.meta.empty else line.span(tree.meta.start_pos, tree.meta.end_pos)

@@ -17,22 +17,14 @@ def write_model(model: Model) -> str:
     if inventory.features:
         lines += ["features", *_features(inventory), ""]
     if inventory.classes:
-        lines += [
-            f"class {name} = {{{_segments(members, inventory)}}}"
-            for name, members in inventory.classes.items()
-        ]
+        lines += [f"class {name} = {{{_segments(members, inventory)}}}" for name, members in inventory.classes.items()]
         lines += [""]
-    lines += [
-        "theory maxent",
-        f"normalize pooled {lengths[0]} to {lengths[-1]}" if lengths else "normalize length",
-    ]
+    lines += ["theory maxent", f"normalize pooled {lengths[0]} to {lengths[-1]}" if lengths else "normalize length"]
     if model.constraints:
         bodies = [_constraint(constraint) for constraint in model.constraints]
         width = min(max(map(len, bodies)), WIDEST_COLUMN)
         lines += ["", "structural"]
-        lines += [
-            f"  {body:{width}}  weight {weight!r}" for body, weight in zip(bodies, model.weights, strict=True)
-        ]
+        lines += [f"  {body:{width}}  weight {weight!r}" for body, weight in zip(bodies, model.weights, strict=True)]
     return "\n".join(lines) + "\n"
 
 

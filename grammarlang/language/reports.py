@@ -95,9 +95,7 @@ def declare_expectations(subjects: Subjects) -> tuple[Expectation, ...]:
             with subjects.scope.source.diagnostics.recover():
                 under = line.first("under") or block.head.first("under")
                 model = subjects.model(under[0]) if under else subjects.untrained
-                expectations.append(
-                    Expectation(line[0].written, line.place, model, _claim(line[0], model, subjects))
-                )
+                expectations.append(Expectation(line[0].written, line.place, model, _claim(line[0], model, subjects)))
     return tuple(expectations)
 
 
@@ -106,9 +104,7 @@ def _claim(node: Node, model: str, subjects: Subjects) -> Claim:
         return Worse(*(read_forms([form], subjects.scope)[0] for form in node.children))
     training = subjects.trainings.get(model)
     for name in (
-        [node[0]]
-        if node.kind == "weighs"
-        else [name for stratum in node.children for name in stratum.children]
+        [node[0]] if node.kind == "weighs" else [name for stratum in node.children for name in stratum.children]
     ):
         # Which constraints will be induced is not known yet; their names are their patterns.
         if not (training and training.induces and reference(name).name.startswith("* ")):

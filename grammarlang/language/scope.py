@@ -86,7 +86,5 @@ class Scope:
 
     def segment(self, name: Node) -> int:
         if (segment := self.alphabet.find(name.text)) is None:
-            raise self.source.unknown(
-                name, "a declared segment", self.alphabet.segments, "add it to `segments`"
-            )
+            raise self.source.unknown(name, "a declared segment", self.alphabet.segments, "add it to `segments`")
         return segment

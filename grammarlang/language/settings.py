@@ -19,9 +19,7 @@ def by_key(lines: Iterable[Node], source: Source) -> dict[str, Node]:
         if earlier is not line and line.kind in LISTS:
             settings[line.kind] = replace(earlier, children=earlier.children + line.children)
         elif earlier is not line:
-            source.diagnostics.error(
-                line.place, f"`{line.kind}` is given twice, first at {earlier.place}", "keep one"
-            )
+            source.diagnostics.error(line.place, f"`{line.kind}` is given twice, first at {earlier.place}", "keep one")
     return settings
 
 
@@ -35,9 +33,7 @@ def reference(node: Node) -> Reference:
     return Reference(node[0].text if node[0].kind == "STRING" else node.written, node.place)
 
 
-def referents(
-    node: Node, constraints: Iterable[Constraint], source: Source, whose: str = ""
-) -> list[Constraint]:
+def referents(node: Node, constraints: Iterable[Constraint], source: Source, whose: str = "") -> list[Constraint]:
     try:
         return reference(node).among(constraints, whose)
     except GrammarError:

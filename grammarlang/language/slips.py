@@ -57,17 +57,52 @@ WORDS = {
 SLIPS = [
     (".*", r"^\s*(#|//)", "a comment starts with `%`", "`#` is the word edge"),
     ("declaration", r"^(\*|\[|\S+: )", "this line belongs under a declaration", "indent it"),
-    ("declaration", r"^class\s+\S+\s*=\s*([^\s[{]+[\s,]+[^\s%#].*)", "a class is one term", "list segments in braces: `{a e i}`"),
-    ("declaration", r"^(?:import|segments\s+from|data\s+\S+\s+from)\s+([^\s\"“”„]*[./'][^\s\"“”„]*)", "a file's name stands in double quotes", 'write `"words.tsv"`'),
-    ("declaration|constraint_line", r"\[[^\]\[]*(#)[^\]\[]*\]", "a matrix holds only segments, never an edge", "write `#` on its own, or a union such as `{Vowel #}`"),
-    ("constraint_line", r"\*\s*(/[^/]+/)", "a pattern has no slashes: it matches anywhere in a form", "write `* {0}` for the sequence, or `* # {0} #` for the whole form"),
+    (
+        "declaration",
+        r"^class\s+\S+\s*=\s*([^\s[{]+[\s,]+[^\s%#].*)",
+        "a class is one term",
+        "list segments in braces: `{a e i}`",
+    ),
+    (
+        "declaration",
+        r"^(?:import|segments\s+from|data\s+\S+\s+from)\s+([^\s\"“”„]*[./'][^\s\"“”„]*)",
+        "a file's name stands in double quotes",
+        'write `"words.tsv"`',
+    ),
+    (
+        "declaration|constraint_line",
+        r"\[[^\]\[]*(#)[^\]\[]*\]",
+        "a matrix holds only segments, never an edge",
+        "write `#` on its own, or a union such as `{Vowel #}`",
+    ),
+    (
+        "constraint_line",
+        r"\*\s*(/[^/]+/)",
+        "a pattern has no slashes: it matches anywhere in a form",
+        "write `* {0}` for the sequence, or `* # {0} #` for the whole form",
+    ),
     ("constraint_line", r"^\s*\*?[^\s*:]+(\s+)\*", "a colon is missing after the label", "write `Label: * …`"),
-    ("constraint_line", r"^\s*(?:[^*]*:\s+)?(?![^*]*:\s)([^\s*:(]+\s+(?!for\b|weight\b|ranking\b|prior\b)[^\s*%(][^*]*|[\[{#^(.…][^*]*)$", "a `*` is missing before the pattern", "write `Label: * …`"),
-    ("data_line|expect_line", r"(?:^|than)\s*(/[^/]*/|\|[^|]*\|)", "these are not the brackets of the surface level", "write the form in square brackets"),
-    ("expect_line|train_line", r"(?:^|,|>>|constraints)\s*(\*\S*)", "a name with `*` in it stands in double quotes", 'write `"*NC"`'),
+    (
+        "constraint_line",
+        r"^\s*(?:[^*]*:\s+)?(?![^*]*:\s)([^\s*:(]+\s+(?!for\b|weight\b|ranking\b|prior\b)[^\s*%(][^*]*|[\[{#^(.…][^*]*)$",
+        "a `*` is missing before the pattern",
+        "write `Label: * …`",
+    ),
+    (
+        "data_line|expect_line",
+        r"(?:^|than)\s*(/[^/]*/|\|[^|]*\|)",
+        "these are not the brackets of the surface level",
+        "write the form in square brackets",
+    ),
+    (
+        "expect_line|train_line",
+        r"(?:^|,|>>|constraints)\s*(\*\S*)",
+        "a name with `*` in it stands in double quotes",
+        'write `"*NC"`',
+    ),
     ("train_line|report_line", r"^\s*\w+\s*([=:])", "a setting's value follows it after a space", "remove this sign"),
     (".*", r"\s[0-9]+(,)[0-9]", "a number has a decimal point, and no commas", "write `0.5`, or `1000`"),
-]  # fmt: skip
+]
 
 
 def explain(line: Place, rule: str, at: int | None, expected: list[str]) -> GrammarError:
@@ -107,9 +142,7 @@ def explain(line: Place, rule: str, at: int | None, expected: list[str]) -> Gram
 def _any_of(expected: list[str]) -> str:
     if "SEGMENT" in expected and "[" in expected:
         return "a segment, a class or a matrix"
-    words = sorted(
-        {WORDS.get(word, f"`{word}`") for word in expected}, key=lambda word: word.startswith("the")
-    )
+    words = sorted({WORDS.get(word, f"`{word}`") for word in expected}, key=lambda word: word.startswith("the"))
     return " or ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 

@@ -62,9 +62,7 @@ def _segments(source: Source, file: Place) -> tuple[Chart, dict[str, Place]]:
     for block in source.of_kind("segments", "chart"):
         rows: list[tuple[str, dict[str, int], Place]] = []
         if block.head.kind == "segments":
-            rows = [
-                (node.text, {}, node.place) for line in (block.head, *block.lines) for node in line.children
-            ]
+            rows = [(node.text, {}, node.place) for line in (block.head, *block.lines) for node in line.children]
         else:
             with source.diagnostics.recover():
                 name = block.head[0]
@@ -74,9 +72,7 @@ def _segments(source: Source, file: Place) -> tuple[Chart, dict[str, Place]]:
         source.file_missing |= not block.complete
         for symbol, values, place in rows:
             if symbol in chart:
-                source.diagnostics.error(
-                    place, f"the segment `{symbol}` is declared twice, first at {places[symbol]}"
-                )
+                source.diagnostics.error(place, f"the segment `{symbol}` is declared twice, first at {places[symbol]}")
             elif len(chart) == MOST_SEGMENTS:
                 raise error(place, f"there are more than {MOST_SEGMENTS:,} segments")
             else:
@@ -113,9 +109,7 @@ def _outline(
     return [name.text]
 
 
-def _check_head(
-    line: Node, lines: dict[str, list[Node]], groups: dict[str, tuple[str, ...]], source: Source
-) -> None:
+def _check_head(line: Node, lines: dict[str, list[Node]], groups: dict[str, tuple[str, ...]], source: Source) -> None:
     name = line[0]
     if line.all("feature_line") and line.all("side"):
         raise error(
@@ -125,14 +119,9 @@ def _check_head(
         )
     if name.text in groups and name.text in lines:
         raise error(name.place, f"`{name.text}` is both a feature and a group", "give the group another name")
-    if (
-        (own := lines.get(name.text))
-        and not any(other.all("side") for other in own)
-        and not source.diagnostics.failed
-    ):
-        raise error(
-            name.place, f"the feature `{name.text}` has no values", f"list them: `{name.text}  + b d  - p t`"
-        )
+    own = lines.get(name.text)
+    if own and not any(other.all("side") for other in own) and all(b.complete for b in source.of_kind("features")):
+        raise error(name.place, f"the feature `{name.text}` has no values", f"list them: `{name.text}  + b d  - p t`")
 
 
 def _feature(name: str, lines: list[Node], chart: Chart, scope: Scope) -> Values:
@@ -154,9 +143,7 @@ def _feature(name: str, lines: list[Node], chart: Chart, scope: Scope) -> Values
                 if item.kind == "other":
                     whole = segment_set(item[0], scope).symbols if item.children else scope.everything
                     members = whole.difference(*listed.values())
-                if both := [
-                    scope.alphabet.segments[s] for s in sorted(members) if given.setdefault(s, value) != value
-                ]:
+                if both := [scope.alphabet.segments[s] for s in sorted(members) if given.setdefault(s, value) != value]:
                     raise error(item.place, f"{listing(both)} would be both `+{name}` and `-{name}`")
     return tuple(given.get(segment, row.get(name, 0)) for segment, row in enumerate(chart.values()))
 

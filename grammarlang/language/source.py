@@ -50,9 +50,7 @@ class Source:
                 self.diagnostics.error(name.place, cause, "rename one of them")
         return blocks
 
-    def unknown(
-        self, name: Node, what: str, known: Iterable[str], otherwise: str | None = None
-    ) -> GrammarError:
+    def unknown(self, name: Node, what: str, known: Iterable[str], otherwise: str | None = None) -> GrammarError:
         if self.file_missing or name.text in self.doubtful:
             return GrammarError()
         return error(name.place, f"`{name.text}` is not {what}", suggest(name.text, known, otherwise))
@@ -69,9 +67,7 @@ class Source:
         lines = read_lines(path, named_at)
         if path.resolve() in (chain := [importer.resolve() for importer in importers]):
             circle = " → ".join(shown(file) for file in (*importers[chain.index(path.resolve()) :], path))
-            self.diagnostics.error(
-                named_at, f"the imports go round in a circle: {circle}", "remove one of them"
-            )
+            self.diagnostics.error(named_at, f"the imports go round in a circle: {circle}", "remove one of them")
         elif len(importers) > DEEPEST_IMPORT:
             raise error(named_at, f"imports are nested more than {DEEPEST_IMPORT} deep")
         elif path.resolve() not in map(Path.resolve, self._paths.values()):

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from dataclasses import replace
 
-from grammarlang.errors import GrammarError, error
+from grammarlang.errors import each, error
 from grammarlang.formats.forms import Unreadable
 from grammarlang.language.matrices import matrix
 from grammarlang.language.scope import Scope
@@ -32,12 +32,7 @@ LONGEST_TERM = 10_000  # characters, once its parameters are filled in
 
 def pattern(node: Node, scope: Scope) -> Pattern:
     written = [child for child in node.children if child.kind != "condition"]
-    terms = []
-    for child in written:
-        with scope.source.diagnostics.recover():
-            terms.append(term(child, scope))
-    if len(terms) < len(written):
-        raise GrammarError
+    terms = each(lambda child: term(child, scope), written)
     conditions = [Condition(c[0].text, c[2].text, same=c[1].kind == "EQUAL") for c in node.all("condition")]
     result = Pattern(tuple(terms), tuple(conditions))
     if sum(1 for _ in slots(result.terms)) > LONGEST_PATTERN:
@@ -76,6 +71,8 @@ def segment(number: int, scope: Scope) -> Slot:
 
 
 def _term(node: Node, scope: Scope) -> Term:
+    if typed := _typed_index(node, scope):
+        return _indexed(term(typed[0], scope), typed[1], node, scope)
     match node.kind:
         case "SEGMENT":
             return segment(scope.segment(node), scope)
@@ -113,9 +110,6 @@ def _named(name: Node, scope: Scope) -> Term:
         return Slot(meant.text, scope.classes[meant.text])
     if (number := scope.alphabet.find(meant.text)) is not None:
         return segment(number, scope)
-    if typed := re.fullmatch(r"(.+)(_[0-9]+)", meant.text):
-        inner = _named(replace(meant, text=typed[1]), scope if meant is name else scope.with_arguments({}))
-        return _indexed(inner, typed[2], meant, scope)
     if scope.is_feature(meant.text):
         raise error(meant.place, f"`{meant.text}` is a feature, not a class", f"write `[+{meant.text}]`")
     if re.search(r"\s#\s+\w+\s+\w\w", meant.place.text[: meant.place.end + 20]):
@@ -137,6 +131,16 @@ def _named(name: Node, scope: Scope) -> Term:
     raise scope.source.unknown(meant, "a declared segment or class", known, repair)
 
 
+def _typed_index(node: Node, scope: Scope) -> tuple[Node, str] | None:
+    """`C_1` reaches us as one name. Unless that name is declared, it is a term and an index."""
+    if node.kind == "complement" and (inner := _typed_index(node[1], scope)):
+        return replace(node, children=(node[0], inner[0])), inner[1]
+    parts = re.fullmatch(r"(.+)(_[0-9]+)", node.text) if node.kind == "NAME" else None
+    if parts and not (node.text in scope.arguments or scope.is_sound(node.text) or scope.is_feature(node.text)):
+        return replace(node, text=parts[1]), parts[2]
+    return None
+
+
 def _indexed(inner: Term, written: str, node: Node, scope: Scope) -> Term:
     number = unicodedata.normalize("NFKC", written).lstrip("_0")
     text = f"{{{inner.text}}}" if inner.text[-1] in subscript("0123456789") else inner.text
@@ -151,16 +155,12 @@ def _indexed(inner: Term, written: str, node: Node, scope: Scope) -> Term:
 def _check_variables(pattern: Pattern, node: Node) -> None:
     bindings = [binding for slot in slots(pattern.terms) for binding in slot.bindings]
     uses = Counter(binding.variable for binding in bindings)
-    repeated = {
-        b.variable for t in pattern.terms if isinstance(t, Repeat) for s in slots(t.terms) for b in s.bindings
-    }
+    repeated = {b.variable for t in pattern.terms if isinstance(t, Repeat) for s in slots(t.terms) for b in s.bindings}
     for condition in node.all("condition"):
         for side in condition.all("NUMBER"):
             if side.text not in uses:
                 raise error(
-                    side.place,
-                    f"no term has the index {side.text}",
-                    f"write it as in `C{subscript(side.text)}`",
+                    side.place, f"no term has the index {side.text}", f"write it as in `C{subscript(side.text)}`"
                 )
             uses[side.text] += 1
         if condition[0].text == condition[2].text:
@@ -177,8 +177,6 @@ def _check_variables(pattern: Pattern, node: Node) -> None:
             cause = f"`{variable[0]}` stands for a whole group, so it cannot stand for anything else too"
             raise error(node.place, cause, "give each group a letter of its own")
         elif count == 1 and variable not in repeated:
-            raise error(
-                node.place, f"`{variable[0]}` is used only once", "agreement takes two: `[αvoice] [-αvoice]`"
-            )
+            raise error(node.place, f"`{variable[0]}` is used only once", "agreement takes two: `[αvoice] [-αvoice]`")
         elif all(binding.negated for binding in bindings if binding.variable == variable):
             raise error(node.place, f"`-{variable}` has no `{variable}` to differ from")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from grammarlang.errors import GrammarError, Place, error, suggest
+from grammarlang.errors import Place, each, error, suggest
 from grammarlang.language.data import data_name
 from grammarlang.language.parser import parse
 from grammarlang.language.scope import Scope
@@ -13,7 +13,7 @@ from grammarlang.language.source import Source
 from grammarlang.language.syntax import Block, Node
 from grammarlang.phonology.constraints import Constraint, Normalization
 from grammarlang.phonology.data import LONGEST_FORM
-from grammarlang.phonology.grammar import Induction, Training
+from grammarlang.phonology.grammar import Training
 
 WIDEST_WINDOW = 3
 LARGEST_GRAMMAR = 20_000
@@ -42,10 +42,7 @@ def declare_trainings(
         with source.diagnostics.recover():
             lineage = _lineage(block, blocks, source)
             settings = {key: line for parent in lineage for key, line in own[parent.head[0].text].items()}
-            training, sound = (
-                replace(base, name=name, place=block.head[0].place),
-                all(b.complete for b in lineage),
-            )
+            training, sound = (replace(base, name=name, place=block.head[0].place), all(b.complete for b in lineage))
             for line in settings.values():
                 with source.diagnostics.recover():
                     training = _apply(training, line, scope, data)
@@ -93,9 +90,7 @@ def _apply(training: Training, line: Node, scope: Scope, data: Collection[str]) 
         case "theory":
             if value.text in ("ot", "hg"):
                 raise error(
-                    value.place,
-                    "a one-level grammar is phonotactic, and needs MaxEnt",
-                    "write `theory maxent`",
+                    value.place, "a one-level grammar is phonotactic, and needs MaxEnt", "write `theory maxent`"
                 )
             choice(value, "a theory", ["maxent"])
         case "learner":
@@ -105,30 +100,22 @@ def _apply(training: Training, line: Node, scope: Scope, data: Collection[str]) 
         case "constraints":
             return replace(training, constraints=_chosen(line, training.constraints, scope.source))
         case "variance":
-            return replace(
-                training, variance=math.inf if off else value.number("the variance, unless `none`,", 1e-9)
-            )
+            return replace(training, variance=math.inf if off else value.number("the variance, unless `none`,", 1e-9))
         case "normalize":
             return replace(training, normalization=_normalization(line))
         case "folds":
             none = off or value.text == "0"
-            return replace(
-                training, folds=0 if none else value.whole("`folds`, unless `none`,", 2, MOST_FOLDS)
-            )
+            return replace(training, folds=0 if none else value.whole("`folds`, unless `none`,", 2, MOST_FOLDS))
         case "seed":
             return replace(training, seed=value.whole("the seed", 0, 2**53))
         case "induce":
-            induction = replace(
-                induction, size=0 if off else value.whole("the grammar's size", 0, LARGEST_GRAMMAR)
-            )
+            induction = replace(induction, size=0 if off else value.whole("the grammar's size", 0, LARGEST_GRAMMAR))
         case "window":
             induction = replace(induction, window=value.whole("the window", 1, WIDEST_WINDOW))
         case "allow":
             choices = ["complements", "identity", *(["nothing", "none"] if len(line.children) == 1 else [])]
             allowed = [choice(word, "something that induction can allow", choices) for word in line.children]
-            induction = replace(
-                induction, complements="complements" in allowed, identity="identity" in allowed
-            )
+            induction = replace(induction, complements="complements" in allowed, identity="identity" in allowed)
         case "select":
             induction = replace(induction, accuracy=_schedule(line))
     return replace(training, induction=induction)
@@ -137,13 +124,8 @@ def _apply(training: Training, line: Node, scope: Scope, data: Collection[str]) 
 def _chosen(line: Node, constraints: tuple[Constraint, ...], source: Source) -> tuple[Constraint, ...]:
     if len(line.children) == 1 and line[0].written in ("all", "none"):
         return constraints if line[0].written == "all" else ()
-    names, found = set(), 0
-    for node in line.children:
-        with source.diagnostics.recover():
-            names |= {constraint.name for constraint in referents(node, constraints, source)}
-            found += 1
-    if found < len(line.children):
-        raise GrammarError
+    named = each(lambda node: referents(node, constraints, source), line.children)
+    names = {constraint.name for found in named for constraint in found}
     return tuple(constraint for constraint in constraints if constraint.name in names)
 
 
@@ -154,9 +136,7 @@ def _normalization(line: Node) -> Normalization:
     if not pooled:
         raise error(line[1].place, "only `pooled` takes a range of lengths")
     shortest = line[1].whole("a length", 0, LONGEST_FORM)
-    return Normalization(
-        pooled, range(shortest, line[2].whole("the longest length", shortest, LONGEST_FORM) + 1)
-    )
+    return Normalization(pooled, range(shortest, line[2].whole("the longest length", shortest, LONGEST_FORM) + 1))
 
 
 def _schedule(line: Node) -> tuple[float, ...]:
@@ -167,9 +147,7 @@ def _schedule(line: Node) -> tuple[float, ...]:
         return ()
     schedule = tuple(limit.number("a limit on O/E", 1e-9, 1) for limit in limits)
     if list(schedule) != sorted(set(schedule)):
-        raise error(
-            line.place, "the limits on O/E must rise", "write, for example, `select accuracy .01 .1 .3`"
-        )
+        raise error(line.place, "the limits on O/E must rise", "write, for example, `select accuracy .01 .1 .3`")
     return schedule or ACCURACY
 
 
@@ -178,9 +156,7 @@ def _check(training: Training, settings: Settings, source: Source) -> None:
         raise error(training.place, f"`{training.name}` has no data to learn from", "add a line `data NAME`")
     if "induce" not in settings:
         for key in settings.keys() & {"window", "allow", "select"}:
-            source.diagnostics.warn(
-                settings[key].place, f"`{key}` does nothing without `induce`", "add `induce 50`"
-            )
+            source.diagnostics.warn(settings[key].place, f"`{key}` does nothing without `induce`", "add `induce 50`")
     elif training.induction.size and not training.induces:
         source.diagnostics.warn(
             settings["induce"].place,

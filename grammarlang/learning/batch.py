@@ -32,7 +32,7 @@ def fit(
         if not np.isfinite(value):
             raise FloatingPointError
         pull = precisions * (weights - means)
-        return pull @ (weights - means) / 2 - value, (pull - gradient) * scale
+        return float(pull @ (weights - means)) / 2 - value, (pull - gradient) * scale
 
     best, _, _ = fmin_l_bfgs_b(loss, start / scale, bounds=[(0, None)] * len(start), factr=1, pgtol=tolerance)
-    return np.multiply(best, scale)
+    return best * scale

@@ -55,9 +55,7 @@ class Family:
         shared = left.members @ right.members.T
         # Leave out what can be said more simply: "same" over unequal classes, "different" over disjoint ones.
         needed = (
-            (shared == left.sizes[:, None]) & (shared == right.sizes) & (shared > 1)
-            if identity.same
-            else shared > 0
+            (shared == left.sizes[:, None]) & (shared == right.sizes) & (shared > 1) if identity.same else shared > 0
         )
         self._pairs = left.members @ admitted @ right.members.T * needed
 
@@ -92,17 +90,12 @@ class Family:
         return np.ravel(counts)
 
     def pattern(self, candidate: int) -> Pattern:
-        terms = [
-            classes[n]
-            for classes, n in zip(self.classes, np.unravel_index(candidate, self._shape), strict=True)
-        ]
+        terms = [classes[n] for classes, n in zip(self.classes, np.unravel_index(candidate, self._shape), strict=True)]
         if not (identity := self.identity):
             return Pattern(tuple(terms))
         for term, variable in ((identity.left, "1"), (identity.right, "1" if identity.same else "2")):
             binding = index(variable, self._segments)
-            terms[term] = replace(
-                terms[term], text=terms[term].text + subscript(variable), bindings=(binding,)
-            )
+            terms[term] = replace(terms[term], text=terms[term].text + subscript(variable), bindings=(binding,))
         return Pattern(tuple(terms), () if identity.same else (Condition("1", "2", same=False),))
 
     def _admitted(self, ngrams: list[Floats]) -> Floats:
@@ -119,9 +112,7 @@ def families(inventory: Inventory, induction: Induction, place: Place) -> Iterat
     for length in range(1, induction.window + 1):
         identities: list[Identity | None] = [None]
         if induction.identity:
-            identities += [
-                Identity(*terms, same) for terms in combinations(range(length), 2) for same in (True, False)
-            ]
+            identities += [Identity(*terms, same) for terms in combinations(range(length), 2) for same in (True, False)]
         for identity in identities:
             for complement in range(-1, length if len(kinds) > 1 else 0):
                 if identity and identity.same and complement in (identity.left, identity.right):

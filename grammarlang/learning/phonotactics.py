@@ -48,9 +48,7 @@ class Learner:
         if not self.training.induces:
             return
         induction = self.training.induction
-        selector = Selector(
-            self.training, self.inventory, self.lattice.ngrams(self.likelihood.flow), self._expect
-        )
+        selector = Selector(self.training, self.inventory, self.lattice.ngrams(self.likelihood.flow), self._expect)
         known = {self._fingerprint(constraint.pattern) for constraint in self.constraints}
         while (size := len(self.constraints)) < induction.size:
             goal, exhausted = min(size + 1 + size // GROWTH, induction.size), True
@@ -87,9 +85,7 @@ class Learner:
         means, precisions = np.array([p.mean for p in priors]), np.array([1 / p.variance for p in priors])
         likelihood = self.likelihood
         try:
-            return batch.fit(
-                likelihood.with_gradient, self.weights, likelihood.observed, means, precisions, tolerance
-            )
+            return batch.fit(likelihood.with_gradient, self.weights, likelihood.observed, means, precisions, tolerance)
         except FloatingPointError:
             raise error(
                 self.training.place,

@@ -28,11 +28,7 @@ class Selector:
     """Proposes each candidate at most once. `expect` gives the n-gram counts under the grammar as it stands."""
 
     def __init__(
-        self,
-        training: Training,
-        inventory: Inventory,
-        observed: list[Floats],
-        expect: Callable[[], list[Floats]],
+        self, training: Training, inventory: Inventory, observed: list[Floats], expect: Callable[[], list[Floats]]
     ) -> None:
         self.families = list(families(inventory, training.induction, training.place))
         self.schedule = training.induction.accuracy
@@ -52,26 +48,19 @@ class Selector:
             candidates, gains = family.best(self.observed, expected, self.precision, 0.0, floor, slack)
             floor = max(floor, slack * gains.max(initial=0) * (1 - TIE))
             found.append((family, candidates, gains))
-        short = [
-            (family, candidates[gains >= floor]) for family, candidates, gains in found if any(gains >= floor)
-        ]
+        short = [(family, candidates[gains >= floor]) for family, candidates, gains in found if any(gains >= floor)]
         entries = [(family, candidate) for family, candidates in short for candidate in candidates.tolist()]
 
         def count(ngrams: list[Floats]) -> list[float]:
             return [n for family, candidates in short for n in family.count(ngrams, candidates).tolist()]
 
-        gains, observed = (
-            np.concatenate([gains[gains >= floor] for _, _, gains in found]),
-            count(self.observed),
-        )
+        gains, observed = (np.concatenate([gains[gains >= floor] for _, _, gains in found]), count(self.observed))
         spent = []
         while gains.max(initial=0) >= floor:
             spent.append(_earliest_best(gains))
             yield self._propose(*entries[spent[-1]], expected)
             expected = self.expect()
-            gains = np.array(
-                [gain(o, e, self.precision)[0] for o, e in zip(observed, count(expected), strict=True)]
-            )
+            gains = np.array([gain(o, e, self.precision)[0] for o, e in zip(observed, count(expected), strict=True)])
             gains[spent] = 0
 
     def _by_accuracy(self) -> Iterator[Proposal]:
@@ -79,10 +68,7 @@ class Selector:
         expected = self.expect()
         for ceiling in self.schedule:
             for _, alike in groupby(self.families, key=lambda family: len(family.axes)):
-                found = [
-                    (family, *family.best(self.observed, expected, 0.0, ceiling, 0.0, 1.0))
-                    for family in alike
-                ]
+                found = [(family, *family.best(self.observed, expected, 0.0, ceiling, 0.0, 1.0)) for family in alike]
                 if entries := [(family, n) for family, candidates, _ in found for n in candidates.tolist()]:
                     generality = np.concatenate([merits for _, _, merits in found])
                     yield self._propose(*entries[_earliest_best(generality)], expected)

@@ -32,20 +32,14 @@ def split(data: Data, folds: int, seed: int, fold: int) -> tuple[Data, Data]:
 
 
 def run_trial(
-    training: Training,
-    inventory: Inventory,
-    data: Data,
-    fold: int | None,
-    progress: Callable[[int], None] | None,
+    training: Training, inventory: Inventory, data: Data, fold: int | None, progress: Callable[[int], None] | None
 ) -> Trial:
     """`progress` hears of each size that the grammar reaches."""
     # The matrices are too small for threads to pay, and the result must not depend on their number.
     with threadpool_limits(1):
         seen, held_out = (data, None) if fold is None else split(data, training.folds, training.seed, fold)
         learner = Learner(training, inventory, seen)
-        judge = (
-            Likelihood(learner.lattice, held_out, training.normalization) if held_out else learner.likelihood
-        )
+        judge = Likelihood(learner.lattice, held_out, training.normalization) if held_out else learner.likelihood
         curve = {}
         for _ in chain([None], learner.grow()):
             if training.folds:

@@ -41,9 +41,7 @@ class Folder:
             for name, draft in drafts.items():
                 draft.replace(self.path / name)
         except OSError as failure:
-            raise error(
-                Place(shown(self.path)), f"the results cannot be written: {failure.strerror}"
-            ) from None
+            raise error(Place(shown(self.path)), f"the results cannot be written: {failure.strerror}") from None
         finally:
             for draft in drafts.values():
                 if os.path.lexists(draft):
@@ -56,22 +54,14 @@ class Folder:
             if not nearest.is_dir() or not os.access(nearest, os.W_OK):
                 raise error(place, f"`{shown(nearest)}` is not a folder that can be written to", other)
             if len({name.casefold() for name in names}) < len(names):
-                raise error(
-                    place,
-                    "two models' names differ only in letter case, as files' names cannot",
-                    "rename one",
-                )
+                raise error(place, "two models' names differ only in letter case, as files' names cannot", "rename one")
             for target in (self.path / name for name in names if (self.path / name).exists()):
                 if any(target.samefile(read) for read in self.inputs if read.exists()):
-                    raise error(
-                        place, f"`{shown(target)}` would be overwritten, and this run reads it", other
-                    )
+                    raise error(place, f"`{shown(target)}` would be overwritten, and this run reads it", other)
                 if not target.is_file():
                     raise error(place, f"`{shown(target)}` is in the way, and is not a regular file", other)
                 if target.suffix == ".phon" and not target.read_bytes().startswith(SIGNATURE.encode()):
-                    raise error(
-                        place, f"`{shown(target)}` would be overwritten, and is not a saved model", other
-                    )
+                    raise error(place, f"`{shown(target)}` would be overwritten, and is not a saved model", other)
         except OSError as failure:
             raise error(place, f"the results cannot be written: {failure.strerror}") from None
 
@@ -79,10 +69,6 @@ class Folder:
 def _model_file(name: str) -> str:
     """Whatever a name holds, it stays one file inside the folder."""
     return (
-        re.sub(
-            r'[\x00-\x1f\\/:*?"<>|%]|^\.',
-            lambda odd: "%2E" if odd[0] == "." else quote(odd[0], safe=""),
-            name,
-        )
+        re.sub(r'[\x00-\x1f\\/:*?"<>|%]|^\.', lambda odd: "%2E" if odd[0] == "." else quote(odd[0], safe=""), name)
         + ".phon"
     )

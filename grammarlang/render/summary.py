@@ -26,11 +26,11 @@ class Summary:
         parts = [part for part in parts if part]
         if fit := merge(part for part in parts if part.name == "fit").get("fit"):
             self._fit(fit)
-        grammars = sum(part.name == "weights" for part in parts)
+        grammars = [part for part in parts if part.name == "weights"]
         for part, following in zip(parts, [*(part.name for part in parts[1:]), ""], strict=False):
             match part.name:
                 case "weights":
-                    self._weights(list(part), max(ROWS // grammars, FEWEST_CONSTRAINTS))
+                    self._weights(list(part), max(ROWS // len(grammars), FEWEST_CONSTRAINTS), part is grammars[-1])
                 case "cooccurrence":
                     self._cooccurrence(part)
                 case "scores" if following == "means" and not self.everything:
@@ -44,20 +44,10 @@ class Summary:
         rows, validated = [], any(value is not None for value in fit.columns["held_out"])
         for sizes in fit.groups("model").values():
             last = sizes[-1]
-            row = [
-                last["model"],
-                last["data"],
-                last["words"],
-                last["constraints"],
-                figure(last["log_likelihood"], 1),
-            ]
+            row = [last["model"], last["data"], last["words"], last["constraints"], figure(last["log_likelihood"], 1)]
             if last["held_out"] is not None:
                 best = max(sizes, key=lambda size: size["held_out"])
-                row += [
-                    last["held_out"],
-                    best["constraints"],
-                    _sparkline([size["held_out"] for size in sizes]),
-                ]
+                row += [last["held_out"], best["constraints"], _sparkline([size["held_out"] for size in sizes])]
             rows.append(row if len(row) > 5 or not validated else [*row, None, None, ""])
         headings = [
             "model",
@@ -72,15 +62,12 @@ class Summary:
         if self.everything and len(fit) > len(rows):
             draw(self.screen, "Models by size", list(fit.columns), (list(row.values()) for row in fit))
 
-    def _weights(self, rows: list[Row], room: int) -> None:
+    def _weights(self, rows: list[Row], room: int, last: bool) -> None:
         title, trained = f"Constraints of {rows[0]['model']}", "observed" in rows[0]
         if len(rows) > room and not self.everything:
             self.shortened = True
             title += f": the {room} {'most telling' if trained else 'heaviest'} of {len(rows):,}"
-            telling = sorted(
-                range(len(rows)), key=lambda n: -(_surprise(rows[n]) if trained else rows[n]["value"] or 0)
-            )
-            rows = [rows[n] for n in sorted(telling[:room])]
+            rows = _most_telling(rows, room)
         cells = [
             [row["constraint"], figure(row["value"], 2)]
             + ([figure(row["observed"], 1), figure(row["expected"], 1)] if trained else [])
@@ -89,7 +76,8 @@ class Summary:
         ]
         for row in cells:
             row[-1].stylize("dim")
-        draw(self.screen, title, ["constraint", "weight", *["O", "E"] * trained, "segments"], cells)
+        caption = "O: violations in the data. E: those expected before the constraint came in." * (trained and last)
+        draw(self.screen, title, ["constraint", "weight", *["O", "E"] * trained, "segments"], cells, caption)
 
     def _cooccurrence(self, table: Table) -> None:
         lengths = list(table.groups("length").values())
@@ -107,13 +95,7 @@ class Summary:
             grid = Table.of("", sorted(shown, key=lambda row: row["pairs"])).groups("class")
             headings = ["O/E", *(f"{row['pairs']}\n{row['positions']}" for row in next(iter(grid.values())))]
             cells = ([name, *(figure(row["ratio"], 2) for row in own)] for (name,), own in grid.items())
-            draw(
-                self.screen,
-                title,
-                headings,
-                cells,
-                "Two members of a class, by their positions; chance is 1.",
-            )
+            draw(self.screen, title, headings, cells, "Two members of a class, by their positions; chance is 1.")
 
     def _scores(self, table: Table) -> None:
         """The models stand side by side."""
@@ -145,8 +127,19 @@ class Summary:
         draw(self.screen, title, ["", "expectation", "under", "found"], rows)
 
 
+def _most_telling(rows: list[Row], room: int) -> list[Row]:
+    """In their own order. Written and induced constraints take turns, so that both kinds are seen."""
+    kinds: dict[object, list[int]] = {}
+    for n in sorted(range(len(rows)), key=lambda n: -_surprise(rows[n])):
+        kinds.setdefault(rows[n].get("origin"), []).append(n)
+    turns = sorted((rank, n) for ranked in kinds.values() for rank, n in enumerate(ranked))
+    return [rows[n] for n in sorted(n for _, n in turns[:room])]
+
+
 def _surprise(row: Row) -> float:
-    """How much a constraint's violations fell short of expectation, as a Poisson log likelihood ratio."""
+    """How far violations fell short of expectation, as a Poisson log likelihood ratio; else the weight."""
+    if "observed" not in row:
+        return float(row["value"] or 0)
     o, e = row["observed"], row["expected"]
     return float(e - o + (o * math.log(o / e) if o else 0)) if o < e else 0.0
 

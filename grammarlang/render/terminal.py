@@ -17,8 +17,14 @@ PIPE_WIDTH = 132
 EXCERPT = 60  # characters shown on either side of a fault
 
 
+class Screen(Console):
+    def on_broken_pipe(self) -> None:
+        # Rich would exit with status 1, which here means a failed expectation.
+        raise BrokenPipeError
+
+
 def console(stderr: bool = False) -> Console:
-    screen = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    screen = Screen(stderr=stderr, markup=False, highlight=False, emoji=False)
     if not screen.is_terminal:
         screen.width = max(screen.width, PIPE_WIDTH)
     return screen
@@ -42,14 +48,10 @@ def draw(
     screen: Console, title: str, headings: Sequence[str], rows: Iterable[Sequence[Any]], caption: str = ""
 ) -> None:
     cells = [[figure(value) for value in row] for row in rows]
-    grid = Grid(
-        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, header_style="none"
-    )
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, header_style="none")
     for position, heading in enumerate(headings):
         numeric = any(row[position].justify == "right" for row in cells)
-        grid.add_column(
-            figure(heading), justify="right" if numeric else "left", no_wrap=numeric, overflow="fold"
-        )
+        grid.add_column(figure(heading), justify="right" if numeric else "left", no_wrap=numeric, overflow="fold")
     for row in cells:
         grid.add_row(*row)
     say(screen, title, "bold")
@@ -66,11 +68,7 @@ def diagnose(screen: Console, diagnostics: Iterable[Diagnostic]) -> None:
         text.append(printable(diagnostic.cause))
         if place.text:
             line = printable(place.text).replace("\t", " ").ljust(place.end)
-            start, end = (
-                (place.start, place.end)
-                if place.end
-                else (len(line) - len(line.lstrip()), len(line.rstrip()))
-            )
+            start, end = (place.start, place.end) if place.end else (len(line) - len(line.lstrip()), len(line.rstrip()))
             end = min(end, start + EXCERPT)
             before = ("…" if start > EXCERPT else "") + line[max(start - EXCERPT, 0) : start]
             after = line[end : end + EXCERPT] + ("…" if len(line) > end + EXCERPT else "")
@@ -99,15 +97,8 @@ def progress_bars(screen: Console) -> Iterator[Callable[[str, float], None]]:
         TimeElapsedColumn,
     )
 
-    columns = (
-        SpinnerColumn(),
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        TaskProgressColumn(),
-    )
-    with Progress(
-        *columns, TimeElapsedColumn(), console=screen, transient=True, refresh_per_second=5
-    ) as bars:
+    columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn())
+    with Progress(*columns, TimeElapsedColumn(), console=screen, transient=True, refresh_per_second=5) as bars:
         tasks: dict[str, TaskID] = {}
 
         def advance(name: str, share: float) -> None:

@@ -15,10 +15,7 @@ CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def as_json(tables: Mapping[str, Table]) -> str:
-    return (
-        json.dumps({name: list(table) for name, table in tables.items()}, ensure_ascii=False, allow_nan=False)
-        + "\n"
-    )
+    return json.dumps({name: list(table) for name, table in tables.items()}, ensure_ascii=False, allow_nan=False) + "\n"
 
 
 def as_tsv(table: Table) -> str:

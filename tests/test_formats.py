@@ -1,0 +1,104 @@
+"""Files as people save them give what the clean file gives."""
+
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from grammarlang import load
+from grammarlang.formats.forms import Alphabet, Unreadable
+
+SEGMENTS = 'segments p t ã kʼ ɡ NA 0 `"` a A\n'
+CLEAN = "root\tcount\tgloss\np ã\t2.5\tone\nkʼ a ɡ\t1\t007\nNA\t3\t\n0\t0\tnone\nA a\t1\tNA\n"
+ROWS = [("p ã", 2.5, "one"), ("kʼ a ɡ", 1, "007"), ("NA", 3, ""), ("0", 0, "none"), ("A a", 1, "NA")]
+
+VARIANTS = {
+    "clean": CLEAN,
+    "byte-order mark": "\ufeff" + CLEAN,
+    "UTF-16": CLEAN.encode("utf-16"),
+    "Windows line ends": CLEAN.replace("\n", "\r\n"),
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.rstrip(),
+    "decomposed": unicodedata.normalize("NFD", CLEAN),
+    "commas": CLEAN.replace("\t", ","),
+    "semicolons and decimal commas": CLEAN.replace("\t", ";").replace(".", ","),
+    "quoted": "".join('"' + line.replace("\t", '", "') + '"\n' for line in CLEAN.splitlines()),
+    "title rows": "Verb roots\n\t\t\n" + CLEAN,
+    "empty rows": CLEAN.replace("\n", "\n\t\t\n\n"),
+    "padded cells": CLEAN.replace("\t", " \t ").replace("\n", "\t\t\n").replace("p ã", "p\u00a0 ã"),
+    "capital headers": CLEAN.replace("root", "Root").replace("count", "COUNT"),
+    "look-alikes": CLEAN.replace("kʼ", "k’").replace("ɡ", "g"),
+    "brackets": CLEAN.replace("p ã", "[p ã]"),
+}
+
+
+def read(desk, content, lines=""):
+    desk.write("words.txt", content if isinstance(content, bytes) else content.encode())
+    program = load(desk.write("grammar.phon", f'{SEGMENTS}data words from "words.txt"\n{lines}'))
+    data = program.data["words"]
+    return list(zip(program.grammar.inventory.spell(data.forms), data.frequencies, *data.columns.values(), strict=True))
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_table_reads_the_same_however_it_was_saved(desk, variant):
+    assert read(desk, VARIANTS[variant], "  form root\n  frequency count\n") == ROWS
+
+
+def test_without_a_header_a_number_after_the_form_is_its_frequency(desk):
+    assert read(desk, "pa,3\nta,1\n") == [("p a", 3), ("t a", 1)]
+    assert read(desk, "pa\t3\nta\n") == [("p a", 3), ("t a", 1)]
+    assert read(desk, "pa\tgood\nta\tbad\n") == [("p a", 1, "good"), ("t a", 1, "bad")]
+    assert read(desk, "3\tpa\n", "  columns rating, form\n") == [("p a", 1, "3")]
+
+
+def test_a_quotation_mark_can_be_a_segment(desk):
+    assert read(desk, 'p " a\n""" a"\n') == [('p " a', 1), ('" a', 1)]
+
+
+def test_a_stray_comma_does_not_cut_a_form_short(desk):
+    desk.write("words.txt", "p a\nt, a\np a t\n")
+    desk.write("grammar.phon", f'{SEGMENTS}data words from "words.txt"\n')
+    assert "words.txt:2:1: error: `t,` is not a declared segment" in desk.refuses("check", "grammar.phon")
+
+
+@pytest.mark.parametrize(
+    "chart",
+    [
+        "\tvoice\tspread gl\np\t-\t0\nb\t+\t-\n",
+        "segment;voice;spread gl;\r\np;−;0;\r\nb;+;–;\r\n",
+        "Features of a language\n\nvoice,spread gl\np,-,0\nb,+,-",
+    ],
+)
+def test_a_chart_reads_the_same_however_it_was_saved(desk, chart):
+    desk.write("chart.txt", chart.encode())
+    inventory = load(desk.write("grammar.phon", 'segments from "chart.txt"\n')).grammar.inventory
+    assert (inventory.segments, inventory.features) == (("p", "b"), {"voice": (-1, 1), "spread_gl": (0, -1)})
+
+
+@given(st.sets(st.text("abc", min_size=1, max_size=3), min_size=1), st.text("abc", min_size=1, max_size=8))
+def test_an_unspaced_form_is_cut_by_longest_match(segments, text):
+    alphabet, rest, cut = Alphabet(sorted(segments)), text, []
+    while fitting := [segment for segment in segments if rest.startswith(segment)]:
+        cut.append(max(fitting, key=len))
+        rest = rest.removeprefix(cut[-1])
+    if rest:
+        with pytest.raises(Unreadable):
+            alphabet.read(text, spaced=False)
+    else:
+        assert [alphabet.segments[number] for number in alphabet.read(text, spaced=False)] == cut
+
+
+@pytest.mark.parametrize(
+    ("chart", "words", "rows"),
+    [
+        ("shona/Features.txt", "shona/LearningData.txt", 4399),
+        ("quechua/Features.txt", "quechua/LearningData.txt", 2468),
+        ("english-words/ipa_features.csv", "english-words/CMU_dict_IPA.txt", 133_852),
+    ],
+)
+def test_other_peoples_charts_and_word_lists_read_whole(desk, shared, chart, words, rows):
+    desk.write(
+        "grammar.phon", f'segments from "{shared}/reference/{chart}"\ndata d from "{shared}/reference/{words}"\n'
+    )
+    assert desk.json("check", "grammar.phon")["data"] == [{"data": "d", "rows": rows, "frequency": rows}]
