@@ -67,6 +67,7 @@ def test_a_stray_comma_does_not_cut_a_form_short(desk):
     [
         "\tvoice\tspread gl\np\t-\t0\nb\t+\t-\n",
         "segment;voice;spread gl;\r\np;−;0;\r\nb;+;–;\r\n",
+        "voice,segment,note,spread gl\n-,p,a stop,0\n+,b,,-\n",
         "Features of a language\n\nvoice,spread gl\np,-,0\nb,+,-",
     ],
 )

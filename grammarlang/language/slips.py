@@ -142,7 +142,7 @@ def explain(line: Place, rule: str, at: int | None, expected: list[str]) -> Gram
 def _any_of(expected: list[str]) -> str:
     if "SEGMENT" in expected and "[" in expected:
         return "a segment, a class or a matrix"
-    words = sorted({WORDS.get(word, f"`{word}`") for word in expected}, key=lambda word: word.startswith("the"))
+    words = sorted({WORDS.get(word, f"`{word}`") for word in expected}, key=lambda word: (word.startswith("the"), word))
     return " or ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
