@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grammarlang.errors import GrammarError
@@ -14,6 +15,6 @@ __all__ = ["GrammarError", "load"]
 
 def load(path: str | PathLike[str], settings: Sequence[str] = ()) -> "Program":
     """Read and check a grammar and its data, or raise GrammarError. `settings` are written `KEY=VALUE`."""
-    from grammarlang.api.program import Program  # not above: `grammarlang --help` needs none of it
+    from grammarlang.api import loading  # not above: `grammarlang --help` needs none of it
 
-    return Program.load(path, settings)
+    return loading.load(Path(path), settings)

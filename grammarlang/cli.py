@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from grammarlang.errors import GrammarError, counted, listing
+from grammarlang.errors import GrammarError, Place, counted, error, listing, suggest
 
 if TYPE_CHECKING:
-    from grammarlang.api.program import Program, Results
+    from grammarlang.api.program import Program
+    from grammarlang.api.results import Results
     from grammarlang.render.folder import Folder
     from grammarlang.tables import Table
 
@@ -87,8 +88,8 @@ def run(
 
     program = _load(file, settings)
     only = _names(only, program)
-    if folder := Folder(out, program.grammar.files) if out else None:
-        folder.prepare(name for name in program.chosen(only) if name in program.grammar.trainings)
+    if folder := Folder(out, program.files) if out else None:
+        folder.prepare(name for name in program.chosen(only) if name in program.trained)
     with progress_bars(console(stderr=True)) as progress:
         results = program.run(only, jobs, progress)
     _save(results, folder)
@@ -113,7 +114,6 @@ def run(
 def check(file: Path, explain: bool, json: bool, settings: Sequence[str]) -> None:
     """List every error in a grammar and its data, without training."""
     program = _load(file, settings)
-    grammar = program.grammar
     if json or explain:
         _save(results := program.explain(), None)
         if json:
@@ -121,8 +121,7 @@ def check(file: Path, explain: bool, json: bool, settings: Sequence[str]) -> Non
             return
         for table in results.parts:
             _print_table(table)
-    sizes = {"segment": grammar.inventory.segments, "constraint": grammar.constraints, "data set": grammar.data}
-    found = ", ".join(counted(len(items), noun) for noun, items in {**sizes, "model": grammar.trainings}.items())
+    found = ", ".join(counted(number, noun) for noun, number in program.census().items())
     _note(f"{file.name} has no errors: {found}.", stderr=False)
 
 
@@ -145,14 +144,17 @@ def score(
 
     FILE is a saved model, or any grammar; its models are trained first. A long or redirected table is tab-separated.
     """
+    from grammarlang.api.onelevel import OneLevel
     from grammarlang.render.folder import Folder
     from grammarlang.render.terminal import console, diagnose, progress_bars
     from grammarlang.render.text import as_tsv, printable
 
     program, messages = _load(file, settings), console(stderr=True)
+    if not isinstance(program, OneLevel):
+        raise error(program.place, "only a one-level grammar gives phonotactic scores", "try `grammarlang eval`")
     data, warnings = program.read_words(words, form)
     diagnose(messages, warnings)
-    if folder := Folder(out, [*program.grammar.files, words]) if out else None:
+    if folder := Folder(out, [*program.files, words]) if out else None:
         folder.prepare([])
     with progress_bars(messages) as progress:
         results = program.score(data, _names(only, program), jobs, progress)
@@ -175,7 +177,6 @@ def score(
 def examples(name: Path | None, out: Path | None, json: bool) -> None:
     """List the shipped grammars, or print the one called NAME."""
     from grammarlang.api.shipped import catalogue, companions, shipped
-    from grammarlang.errors import Place, error, suggest
     from grammarlang.render.folder import Folder
 
     grammars = [path for path in shipped().values() if name is None or str(name) in (path.name, path.stem)]
@@ -197,28 +198,26 @@ def examples(name: Path | None, out: Path | None, json: bool) -> None:
 
 
 def _load(file: Path, settings: Sequence[str]) -> "Program":
-    from grammarlang.api.program import Program
+    from grammarlang.api.loading import load
     from grammarlang.api.shipped import stand_in
     from grammarlang.render.terminal import console, diagnose
 
     if shipped := stand_in(file):
         _note(f"There is no file {file} here, so the shipped {shipped.name} is used.")
-    program = Program.load(shipped or file, settings)
+    program = load(shipped or file, settings)
     diagnose(console(stderr=True), program.warnings)
     return program
 
 
 def _names(only: Sequence[str], program: "Program") -> list[str]:
-    return [
-        name.strip() for given in only for name in ([given] if given in program.grammar.trainings else given.split(","))
-    ]
+    return [name.strip() for given in only for name in ([given] if given in program.trained else given.split(","))]
 
 
 def _save(results: "Results", folder: "Folder | None") -> None:
     for note in results.notes:
         _note(note)
     if folder:
-        written = folder.save(results.tables, results.models)
+        written = folder.save(results.tables, results.saved)
         _note(f"Wrote {counted(len(written), 'file')} to {folder.path}.")
 
 

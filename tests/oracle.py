@@ -55,17 +55,19 @@ class Ban:
 
     term: Term
     different: bool = False
+    tier: tuple | None = None  # its text, and its segments
 
     @property
     def text(self):
-        return f"* {self.term.text}" + " where 1 != 2" * self.different
+        return f"* {self.term.text}" + " where 1 != 2" * self.different + (f" on {self.tier[0]}" if self.tier else "")
 
     @property
     def syllabic(self):
         return "." in self.term.text.replace("...", "")
 
     def violations(self, form):
-        symbols = ["#", *(symbol for symbol in form if symbol != "." or self.syllabic), "#"]
+        seen = [s for s in form if (self.syllabic if s == "." else not self.tier or s in self.tier[1])]
+        symbols = ["#", *seen, "#"]
         ways = [way for start in range(len(symbols)) for way in self.term.match(symbols, start, [])]
         return len({end for end, bound in ways if self.agrees(bound)})
 

@@ -98,9 +98,8 @@ def bans(draw, sounds, syllabic):
     required, different = draw(st.one_of(linked(sounds), slots(sounds, syllabic).map(lambda s: ([s], False))))
     if len(required) == 2 and draw(st.booleans()):
         required[1] = draw(st.sampled_from([optional, lambda term: union([term, one("#", "#".__eq__)])]))(required[1])
-    return Ban(
-        sequence(draw(st.permutations(required + draw(st.lists(terms(sounds, syllabic), max_size=2))))), different
-    )
+    order = draw(st.permutations(required + draw(st.lists(terms(sounds, syllabic), max_size=2))))
+    return Ban(sequence(order), different, draw(st.one_of(st.none(), st.none(), classes(sounds))))
 
 
 @st.composite

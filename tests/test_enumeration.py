@@ -11,8 +11,7 @@ from grammarlang.compiler.automata import compile_pattern
 from grammarlang.compiler.lattices import all_strings
 from grammarlang.engine.arrays import Words
 from grammarlang.formats.forms import Alphabet
-from grammarlang.language.printer import write_model
-from grammarlang.learning.likelihood import Likelihood
+from grammarlang.learning.phonotactics.likelihood import Likelihood
 from grammarlang.phonology.constraints import Normalization
 
 LONGEST = 3
@@ -84,7 +83,7 @@ def test_scores_equal_enumeration(grammar):
 def test_no_weight_can_be_improved_after_training(grammar, variance):
     text, slow, _, counts, pool = grammar
     assume(any("." in form for form in counts) or not any(ban.syllabic for ban in slow.bans))
-    weights = strategies.loaded(f"{text}train m\n  variance {variance}\n").run().models["m"].weights
+    weights = strategies.loaded(f"{text}train m\n  variance {variance}\n").run().tables["weights"].columns["value"]
     slopes = sum(n * np.array(slow.gradient(form, weights, pool)) for form, n in counts.items())
     for weight, slope in zip(weights, slopes, strict=True):
         assert slope - weight / variance == approx(0, abs=2e-4) or (weight == 0 and slope < 0)
@@ -96,10 +95,10 @@ def test_a_saved_model_gives_the_same_scores(grammar, allow):
     assume(any("." in form for form in counts) or not any(ban.syllabic for ban in slow.bans))
     program = strategies.loaded(f"{text}train model\n  induce 7\n  {allow}\nreport scores\n")
     results = program.run()
-    saved = strategies.loaded(write_model(results.models["model"]))
+    saved = strategies.loaded(results.saved["model"])
     assert saved.grammar.inventory == program.grammar.inventory
-    assert [(c.name, c.pattern) for c in saved.grammar.constraints] == [
-        (c.name, c.pattern) for c in results.models["model"].constraints
+    assert [(c.name, f"* {c.pattern}") for c in saved.grammar.constraints] == [
+        (row["constraint"], row["pattern"]) for row in results.tables["weights"]
     ]
     assert saved.score(program.data["words"]).tables["scores"] == results.tables["scores"]
 

@@ -20,9 +20,9 @@ from grammarlang.engine.arrays import Words
 from grammarlang.engine.scan import gain, upper_limit
 from grammarlang.errors import Place
 from grammarlang.formats.forms import Alphabet
-from grammarlang.learning.phonotactics import Learner
-from grammarlang.learning.selection import LEAST_GAIN
-from grammarlang.learning.trials import split
+from grammarlang.learning.phonotactics.learner import Learner
+from grammarlang.learning.phonotactics.selection import LEAST_GAIN
+from grammarlang.learning.phonotactics.trials import split
 from grammarlang.phonology.classes import natural_classes
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from grammarlang.analysis.description import weights
-from grammarlang.learning.trials import Trial
+from grammarlang.learning.phonotactics.trials import Trial
 from grammarlang.phonology.data import Data
-from grammarlang.phonology.grammar import Training
+from grammarlang.phonology.phonotactics import Training
 from grammarlang.tables import Table, count
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from grammarlang.compiler.lattices import all_strings
 from grammarlang.engine.arrays import Floats, Words
-from grammarlang.learning.likelihood import log_normalizers
+from grammarlang.learning.phonotactics.likelihood import log_normalizers
 from grammarlang.phonology.constraints import Model
 from grammarlang.phonology.data import Column, Data
 from grammarlang.tables import Table, unused

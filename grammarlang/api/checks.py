@@ -1,18 +1,15 @@
 """The checks that need automata or derived data, and so follow the reading of a grammar."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
+from grammarlang.api.phonotactics import check_training, within_budget
 from grammarlang.compiler.automata import compile_pattern
-from grammarlang.engine.arrays import Words
-from grammarlang.engine.automaton import MOST_ARCS
-from grammarlang.errors import Diagnostics, Place, counted, error
-from grammarlang.phonology.classes import natural_classes
-from grammarlang.phonology.constraints import Constraint, Model, Normalization
+from grammarlang.errors import Diagnostics, Place, error
+from grammarlang.phonology.constraints import Model
 from grammarlang.phonology.data import Data
-from grammarlang.phonology.grammar import Grammar, Scores, Training
-from grammarlang.phonology.inventory import SYLLABLE_EDGE, Inventory
-from grammarlang.phonology.patterns import extent, slots
+from grammarlang.phonology.grammar import Grammar, Scores
+from grammarlang.phonology.patterns import slots
 
 
 def check(grammar: Grammar, data: Mapping[str, Data], diagnostics: Diagnostics) -> Grammar:
@@ -27,7 +24,7 @@ def check(grammar: Grammar, data: Mapping[str, Data], diagnostics: Diagnostics) 
     trainings = {}
     for name, training in grammar.trainings.items():
         with diagnostics.recover():
-            trainings[name] = _training(training, grammar.inventory, data[training.data])
+            trainings[name] = check_training(training, grammar.inventory, data[training.data])
     for report in grammar.reports:
         if isinstance(report, Scores):
             for column in report.by:
@@ -37,7 +34,7 @@ def check(grammar: Grammar, data: Mapping[str, Data], diagnostics: Diagnostics) 
     uses += [expectation.place for expectation in grammar.expectations if expectation.model == grammar.untrained]
     for place in uses:
         with diagnostics.recover():
-            _within_budget(untrained(grammar, place).constraints, segments, memory=0)
+            within_budget(untrained(grammar, place).constraints, segments, memory=0)
     return replace(grammar, trainings=trainings)
 
 
@@ -54,46 +51,3 @@ def untrained(grammar: Grammar, used_at: Place) -> Model:
         cause = "this uses the untrained grammar, which has no data to say what lengths are pooled"
         raise error(used_at, cause, "write them: `normalize pooled 1 to 5`")
     return Model(grammar.untrained, grammar.inventory, grammar.constraints, grammar.normalization)
-
-
-def _training(training: Training, inventory: Inventory, data: Data) -> Training:
-    place, segments = training.place, len(inventory.segments)
-    if not any(data.frequencies):
-        raise error(place, f"every row of `{data.name}` has frequency 0, so there is nothing to learn from")
-    if training.folds > len(data):
-        raise error(place, f"`{data.name}` has {counted(len(data), 'row')}, too few for {training.folds} folds")
-    syllabic = [constraint for constraint in training.constraints if constraint.pattern.sees_syllables]
-    if syllabic and not any(SYLLABLE_EDGE in form for form in data.forms):
-        raise error(
-            syllabic[0].place,
-            f"`{syllabic[0].name}` looks at syllable edges, and the data `{data.name}` mark none",
-            "write the forms as in `ba.da`, or use `#` if every word is one syllable",
-        )
-    memory = training.induction.window - 1 if training.induces else 0
-    if training.induces:
-        natural_classes(inventory, place)
-        if _arcs(segments, memory) > MOST_ARCS:
-            raise error(place, f"{segments} segments are too many for a window of {memory + 1}", "write `window 2`")
-    _within_budget(training.constraints, segments, memory)
-    if not training.normalization.pooled:
-        return training
-    lengths = Words.pack(data.forms).lengths
-    shortest, longest = int(lengths.min()), int(lengths.max())
-    pool = training.normalization.lengths or range(min(shortest, 1), longest + 1)
-    if shortest not in pool or longest not in pool:
-        raise error(place, f"`{data.name}` has forms of {shortest} to {longest} segments, and not all are in the pool")
-    return replace(training, normalization=Normalization(True, pool))
-
-
-def _within_budget(constraints: Sequence[Constraint], segments: int, memory: int) -> None:
-    reach = max([memory, *(extent(constraint.pattern.terms)[1] - 1 for constraint in constraints)])
-    if _arcs(segments, min(reach, 20)) * (1 + any(c.pattern.sees_syllables for c in constraints)) > MOST_ARCS:
-        # Only then is it worth loading the compiled loops to find out.
-        from grammarlang.compiler.lattices import all_strings
-
-        all_strings(constraints, segments, memory)
-
-
-def _arcs(segments: int, memory: float) -> float:
-    """An upper bound for an automaton that looks `memory` symbols back."""
-    return float((segments + 2) ** (memory + 1))

@@ -1,64 +1,60 @@
-"""Spreading trials over processes. A trial depends on nothing but its arguments, so their number changes no result."""
+"""Spreading work over processes. A task depends on nothing but its arguments, so their number changes no result."""
 
 import signal
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
+from typing import Generic, TypeVar
 
-from grammarlang.learning.trials import Trial, run_trial
-from grammarlang.phonology.data import Data
-from grammarlang.phonology.grammar import Training
-from grammarlang.phonology.inventory import Inventory
+Outcome = TypeVar("Outcome")
+Progress = Callable[[str, float], None]  # hears what share of a model's work is done
 
-Task = tuple[str, int | None]  # a model, and the fold that is held out
-
-# Starting a worker takes about a second, and so does visiting this many arcs.
-WORTH_A_WORKER = 100_000_000
+WORTH_A_WORKER = 1.5  # seconds of work that others could take over
 
 
-def run_trials(
-    trainings: Sequence[Training],
-    inventory: Inventory,
-    data: Mapping[str, Data],
-    jobs: int | None,
-    progress: Callable[[str, float], None],
-) -> dict[Task, Trial]:
-    """`progress` hears what share of each model's work is done."""
-    by_name = {training.name: training for training in trainings}
-    tasks: list[Task] = [(t.name, fold) for t in trainings for fold in (None, *range(t.folds))]
-    trials: dict[Task, Trial] = {}
+@dataclass(frozen=True)
+class Task(Generic[Outcome]):
+    """`work` is given a function that hears what share of it is done."""
 
-    def report(name: str, size: int = 0) -> None:
-        training = by_name[name]
-        done = sum(task[0] == name for task in trials) + size / (max(training.induction.size, size) + 1)
-        progress(name, done / (training.folds + 1))
+    model: str
+    seconds: float  # a rough guess
+    work: Callable[[Callable[[float], None]], Outcome]
 
-    def call(task: Task) -> partial[Trial]:
-        training = by_name[task[0]]
-        return partial(run_trial, training, inventory, data[training.data], task[1])
 
-    for name in by_name:
-        report(name)
-    efforts = {t.name: _effort(t, inventory, data[t.data]) for t in trainings}
-    shareable = sorted(efforts[name] for name, _ in tasks)[:-1]
-    if jobs == 1 or not shareable or (jobs is None and sum(shareable) < WORTH_A_WORKER):
-        for task in tasks:
-            trials[task] = call(task)(partial(report, task[0]))
-            report(task[0])
-        return trials
+@dataclass(frozen=True)
+class Workers:
+    jobs: int | None = None
+    progress: Progress | None = None
 
-    import joblib
+    def run(self, tasks: Sequence[Task[Outcome]]) -> list[Outcome]:
+        totals, done = Counter(task.model for task in tasks), Counter[str]()
+        outcomes: dict[int, Outcome] = {}
 
-    tasks.sort(key=lambda task: -efforts[task[0]])
-    workers = min(jobs or joblib.cpu_count(), len(tasks))
-    parallel = joblib.Parallel(workers, return_as="generator_unordered", batch_size=1)
-    with _deaf_to_ctrl_c():
-        finished = parallel(joblib.delayed(_labelled)(task, call(task)) for task in tasks)
-    for task, trial in finished:
-        trials[task] = trial
-        report(task[0])
-    return trials
+        def report(model: str, share: float = 0) -> None:
+            if self.progress:
+                self.progress(model, (done[model] + share) / totals[model])
+
+        for model in totals:
+            report(model)
+        shareable = sorted(task.seconds for task in tasks)[:-1]
+        if self.jobs == 1 or not shareable or (self.jobs is None and sum(shareable) < WORTH_A_WORKER):
+            finished = ((number, task.work(partial(report, task.model))) for number, task in enumerate(tasks))
+        else:
+            import joblib
+
+            longest_first = sorted(enumerate(tasks), key=lambda numbered: -numbered[1].seconds)
+            workers = min(self.jobs or joblib.cpu_count(), len(tasks))
+            parallel = joblib.Parallel(workers, return_as="generator_unordered", batch_size=1)
+            with _deaf_to_ctrl_c():
+                finished = parallel(joblib.delayed(_numbered)(*numbered) for numbered in longest_first)
+        for number, outcome in finished:
+            outcomes[number] = outcome
+            done[tasks[number].model] += 1
+            report(tasks[number].model)
+        return [outcomes[number] for number in range(len(tasks))]
 
 
 @contextmanager
@@ -74,13 +70,5 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _labelled(task: Task, call: partial[Trial]) -> tuple[Task, Trial]:
-    return task, call(None)
-
-
-def _effort(training: Training, inventory: Inventory, data: Data) -> float:
-    """Roughly the arcs that a trial visits."""
-    induction = training.induction
-    fits = max(induction.size - len(training.constraints), 0) + 3
-    arcs = len(inventory.segments) ** (induction.window if training.induces else 2)
-    return float(10 * fits * arcs * max(map(len, data.forms)) * (1 + induction.identity + induction.complements))
+def _numbered(number: int, task: Task[Outcome]) -> tuple[int, Outcome]:
+    return number, task.work(lambda share: None)

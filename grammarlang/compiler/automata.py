@@ -32,7 +32,7 @@ def _compile(pattern: Pattern, segments: int) -> Automaton | None:
     search = _determinize(pattern, symbols)
     if search is None:
         return None
-    unseen = None if pattern.sees_syllables else labels[SYLLABLE_EDGE]
+    unseen = {label for label, symbol in enumerate(symbols) if not pattern.sees(symbol)}
     counter = _count_in_words(search, labels[WORD_EDGE], unseen).minimize()
     numbers = {counter.start(): 0}
     for state in counter.states():
@@ -54,7 +54,7 @@ def _alphabet(pattern: Pattern, segments: int) -> tuple[list[int], list[int]]:
     labels = []
     for symbol in (*range(segments), SYLLABLE_EDGE, WORD_EDGE):
         kind = tuple(symbol in t.symbols and tuple(b.values[symbol] for b in t.bindings) for t in terms)
-        labels.append(kinds.setdefault((min(symbol, 0), kind), len(kinds)))
+        labels.append(kinds.setdefault(pattern.sees(symbol) and (min(symbol, 0), kind), len(kinds)))
         if len(kinds) > len(symbols):
             symbols.append(symbol)
     return symbols, labels
@@ -79,7 +79,7 @@ def _determinize(pattern: Pattern, symbols: list[int]) -> pynini.Fst | None:
     return search if search.num_states() < MOST_STATES else None
 
 
-def _count_in_words(search: pynini.Fst, edge: int, unseen: int | None) -> pynini.Fst:
+def _count_in_words(search: pynini.Fst, edge: int, unseen: set[int]) -> pynini.Fst:
     """Read `# … #` again and again, with the mark of each step folded into its label."""
     matched = [search.final(state) == FREE for state in search.states()]
     counter = pynini.Fst()
@@ -92,7 +92,7 @@ def _count_in_words(search: pynini.Fst, edge: int, unseen: int | None) -> pynini
     for state in search.states():
         for arc in search.arcs(state):
             label, target = arc.ilabel - 1, arc.nextstate
-            if label == unseen:
+            if label in unseen:
                 connect(state, label, False, state)
             else:
                 connect(state, label, matched[target], outside if label == edge else target)

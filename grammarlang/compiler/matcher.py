@@ -13,13 +13,14 @@ def arcs(pattern: Pattern, symbols: Sequence[int]) -> Iterator[tuple[int, int, i
     """(source, place in `symbols`, target): paths from SEARCHING to MATCHED are the strings that end in a match."""
     for label in range(len(symbols)):
         yield SEARCHING, label, SEARCHING
+    unseen = {symbol for symbol in symbols if not pattern.sees(symbol)}
     states: list[tuple[Terms, Bound]] = [(pattern.terms, frozenset()), ((), frozenset())]
     numbers: dict[Terms, dict[Bound, int]] = {}
     for source, (terms, bound) in enumerate(states):
         for slot, rest in _openings(terms):
             complete, known = extent(rest)[0] == 0, numbers.setdefault(rest, {})
             for label, symbol in enumerate(symbols):
-                if symbol not in slot.symbols:
+                if symbol not in slot.symbols or symbol in unseen:
                     continue
                 after = bound.union((b.variable, b.values[symbol], b.negated) for b in slot.bindings)
                 if slot.bindings and not _consistent(after, pattern.conditions):

@@ -11,6 +11,7 @@ from grammarlang.language.scope import Argument, Scope
 from grammarlang.language.source import Source
 from grammarlang.language.syntax import Block, Node
 from grammarlang.phonology.constraints import Constraint, Prior
+from grammarlang.phonology.patterns import Pattern, Slot
 from grammarlang.phonology.spelling import quoted_name
 
 PRELUDE = Path(__file__).with_name("prelude.phon")
@@ -26,7 +27,7 @@ def declare_constraints(scope: Scope) -> tuple[Constraint, ...]:
     for block in source.of_kind("structural"):
         defaults = Settings()
         with source.diagnostics.recover():
-            defaults = defaults.overridden_by(block.head)
+            defaults = defaults.overridden_by(block.head, scope)
         for line in block.lines:
             with source.diagnostics.recover():
                 for constraint in expander.expand(line, defaults):
@@ -50,17 +51,23 @@ def _prelude() -> dict[str, Block]:
 class Settings:
     weight: float | None = None
     prior: Prior | None = None
+    tier: Slot | None = None
 
-    def overridden_by(self, line: Node) -> "Settings":
+    def over(self, others: "Settings") -> "Settings":
+        return replace(others, **{key: value for key, value in vars(self).items() if value is not None})
+
+    def overridden_by(self, line: Node, scope: Scope) -> "Settings":
         settings = self
-        for kind in ("weight", "prior"):
+        for kind in ("weight", "prior", "on"):
             if len(given := line.all(kind)) > 1:
-                raise error(given[1].place, f"the {kind} is given twice")
+                raise error(given[1].place, f"`{kind}` is given twice")
         if weight := line.first("weight"):
             settings = replace(settings, weight=weight[0].number("a weight", -HEAVIEST, HEAVIEST))
         if prior := line.first("prior"):
-            mean, variance = (prior[0].number("a mean", -HEAVIEST, HEAVIEST), prior[1].number("a variance", 1e-9))
+            mean, variance = prior[0].number("a mean", -HEAVIEST, HEAVIEST), prior[1].number("a variance", 1e-9)
             settings = replace(settings, prior=Prior(mean, variance))
+        if on := line.first("on"):
+            settings = replace(settings, tier=terms.tier(on[0], scope))
         return settings
 
 
@@ -72,38 +79,31 @@ class Expander:
     def expand(self, line: Node, defaults: Settings) -> Iterator[Constraint]:
         """A setting on the line beats one in its template, which beats the block's."""
         try:
-            for name, constraint in self._line(line, self.scope, ()):
-                yield replace(
-                    constraint,
-                    name=name or constraint.name,
-                    place=line.place,
-                    weight=defaults.weight if constraint.weight is None else constraint.weight,
-                    prior=constraint.prior or defaults.prior,
-                )
+            for name, pattern, settings in self._line(line, self.scope, ()):
+                settings = settings.over(defaults)
+                pattern = replace(pattern, tier=settings.tier)
+                yield Constraint(name or f"* {pattern}", pattern, line.place, settings.weight, settings.prior)
         except GrammarError as failure:
             # The user can mend only their own line.
             moved = (replace(d, place=line.place) if d.place.file == str(PRELUDE) else d for d in failure.diagnostics)
             raise GrammarError(*moved) from None
 
-    def _line(self, line: Node, outer: Scope, callers: tuple[str, ...]) -> Iterator[tuple[str, Constraint]]:
+    def _line(self, line: Node, outer: Scope, callers: tuple[str, ...]) -> Iterator[tuple[str, Pattern, Settings]]:
         """Each constraint of a line, with the name that its labels and templates give it, if any."""
         label, body = line.first("LABEL"), line.all("ban", "call")[0]
-        own = Settings().overridden_by(line)
         for scope, values in self._loops(line.all("for_each", "for_listed"), outer):
-            name = _instance(label.text, values) if label else ""
+            name, own = _instance(label.text, values) if label else "", Settings().overridden_by(line, scope)
             if body.kind == "ban":
-                pattern = terms.pattern(body[0], scope)
-                yield name, Constraint(f"* {pattern}", pattern, line.place, own.weight, own.prior)
+                yield name, terms.pattern(body[0], scope), own
                 continue
             template, arguments = self._call(body, scope, callers)
             name = name or _instance(body[0].text, list(arguments.values()))
+            inner = scope.with_arguments(arguments)
             for part in template.lines:
                 self._spend(line)
-                for inner, constraint in self._line(part, scope.with_arguments(arguments), (*callers, body[0].text)):
-                    alone = len(template.lines) == 1 and not part.all("LABEL", "for_each", "for_listed", "call")
-                    weight = constraint.weight if own.weight is None else own.weight
-                    constraint = replace(constraint, weight=weight, prior=own.prior or constraint.prior)
-                    yield name if alone else f"{name}.{inner or constraint.name}", constraint
+                alone = len(template.lines) == 1 and not part.all("LABEL", "for_each", "for_listed", "call")
+                for suffix, pattern, settings in self._line(part, inner, (*callers, body[0].text)):
+                    yield name if alone else f"{name}.{suffix or f'* {pattern}'}", pattern, own.over(settings)
 
     def _loops(self, loops: list[Node], scope: Scope) -> Iterator[tuple[Scope, list[Argument]]]:
         if len(loops) > DEEPEST_TEMPLATE:

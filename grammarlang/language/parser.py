@@ -54,7 +54,10 @@ def _node(tree: Tree[Token] | Token, line: Place, depth: int) -> Node:
     if depth > DEEPEST:
         raise error(line, f"terms are nested more than {DEEPEST} deep")
     place = line if tree.meta.empty else line.span(tree.meta.start_pos, tree.meta.end_pos)
-    return Node(str(tree.data), "", place, tuple(_node(child, line, depth + 1) for child in tree.children))
+    children = tuple(_node(child, line, depth + 1) for child in tree.children)
+    if tree.data == "setting":
+        return Node(children[0].text, "", place, children[1:])
+    return Node(str(tree.data), "", place, children)
 
 
 def _meaning(kind: str, text: str) -> str:

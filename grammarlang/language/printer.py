@@ -11,14 +11,8 @@ WIDEST_COLUMN = 70
 
 
 def write_model(model: Model) -> str:
-    inventory, lengths = model.inventory, model.normalization.lengths
-    lines = [SIGNATURE, ""]
-    lines += [f"segments {_segments(frozenset(range(len(inventory.segments))), inventory)}", ""]
-    if inventory.features:
-        lines += ["features", *_features(inventory), ""]
-    if inventory.classes:
-        lines += [f"class {name} = {{{_segments(members, inventory)}}}" for name, members in inventory.classes.items()]
-        lines += [""]
+    lengths = model.normalization.lengths
+    lines = [SIGNATURE, "", *write_sounds(model.inventory)]
     lines += ["theory maxent", f"normalize pooled {lengths[0]} to {lengths[-1]}" if lengths else "normalize length"]
     if model.constraints:
         bodies = [_constraint(constraint) for constraint in model.constraints]
@@ -26,6 +20,15 @@ def write_model(model: Model) -> str:
         lines += ["", "structural"]
         lines += [f"  {body:{width}}  weight {weight!r}" for body, weight in zip(bodies, model.weights, strict=True)]
     return "\n".join(lines) + "\n"
+
+
+def write_sounds(inventory: Inventory) -> list[str]:
+    lines = [f"segments {_segments(frozenset(range(len(inventory.segments))), inventory)}", ""]
+    if inventory.features:
+        lines += ["features", *_features(inventory), ""]
+    for keyword, sets in (("class", inventory.classes), ("tier", inventory.tiers)):
+        lines += [f"{keyword} {name} = {{{_segments(members, inventory)}}}" for name, members in sets.items()]
+    return [*lines, ""] if lines[-1] else lines
 
 
 def _segments(members: Symbols, inventory: Inventory) -> str:
@@ -44,7 +47,8 @@ def _features(inventory: Inventory) -> Iterator[str]:
 
 
 def _constraint(constraint: Constraint) -> str:
-    body = f"* {constraint.pattern}"
-    if constraint.name == body:
-        return body
-    return f"{constraint.name if is_label(constraint.name) else quoted(constraint.name)}: {body}"
+    return labelled(constraint.name, f"* {constraint.pattern}")
+
+
+def labelled(name: str, body: str) -> str:
+    return body if name == body else f"{name if is_label(name) else quoted(name)}: {body}"

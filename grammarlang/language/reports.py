@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
-from grammarlang.errors import error, listing
+from grammarlang.errors import error
 from grammarlang.language.data import column, data_name, read_forms
 from grammarlang.language.scope import Scope
-from grammarlang.language.settings import by_key, choice, reference, referents
+from grammarlang.language.settings import by_key, choice, known, reference, referents
 from grammarlang.language.syntax import Block, Node
 from grammarlang.language.terms import segment_set
 from grammarlang.phonology.constraints import Constraint
@@ -18,10 +18,10 @@ from grammarlang.phonology.grammar import (
     Outweighs,
     Report,
     Scores,
-    Training,
     Weighs,
     Worse,
 )
+from grammarlang.phonology.phonotactics import Training
 
 REPORTS = {"cooccurrence": ("data", "classes"), "scores": ("data", "models", "by")}
 
@@ -58,12 +58,7 @@ def _report(block: Block, subjects: Subjects) -> Report | None:
     scope, place = subjects.scope, block.head.place
     diagnostics = scope.source.diagnostics
     kind = choice(block.head[0], "a kind of report", REPORTS)
-    settings = by_key(block.lines, scope.source)
-    for key, line in settings.items():
-        if key not in REPORTS[kind]:
-            diagnostics.error(
-                line.place, f"`report {kind}` has no setting `{key}`", f"it takes {listing(REPORTS[kind])}"
-            )
+    settings = known(by_key(block.lines, scope.source), REPORTS[kind], f"`report {kind}`", scope.source)
     models, classes = [], []
     for name in settings["models"].children if "models" in settings else ():
         with diagnostics.recover():
@@ -72,7 +67,7 @@ def _report(block: Block, subjects: Subjects) -> Report | None:
         with diagnostics.recover():
             classes.append(segment_set(term, scope))
     if "data" in settings:
-        data = data_name(settings["data"][0], scope, subjects.data)
+        data = data_name(settings["data"].value, scope, subjects.data)
     elif len(subjects.data) == 1:
         (data,) = subjects.data
     elif block.complete:

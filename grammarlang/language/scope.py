@@ -65,6 +65,7 @@ class Scope:
     classes: Mapping[str, Symbols]
     features: Mapping[str, Values]
     groups: Mapping[str, tuple[str, ...]]
+    tiers: Mapping[str, Symbols]
     arguments: Mapping[str, Argument] = field(default_factory=dict)
 
     @property

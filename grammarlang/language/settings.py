@@ -8,12 +8,14 @@ from grammarlang.language.source import Source
 from grammarlang.language.syntax import Node
 from grammarlang.phonology.constraints import Constraint, Reference
 
-LISTS = ("allow", "by", "classes", "constraints", "models")
+LISTS = ("allow", "by", "classes", "constraints", "models", "tiers")
+
+Settings = dict[str, Node]
 
 
-def by_key(lines: Iterable[Node], source: Source) -> dict[str, Node]:
+def by_key(lines: Iterable[Node], source: Source) -> Settings:
     """A list may go on over several lines; any other setting is given once."""
-    settings: dict[str, Node] = {}
+    settings: Settings = {}
     for line in lines:
         earlier = settings.setdefault(line.kind, line)
         if earlier is not line and line.kind in LISTS:
@@ -21,6 +23,14 @@ def by_key(lines: Iterable[Node], source: Source) -> dict[str, Node]:
         elif earlier is not line:
             source.diagnostics.error(line.place, f"`{line.kind}` is given twice, first at {earlier.place}", "keep one")
     return settings
+
+
+def known(settings: Settings, keys: Collection[str], whose: str, source: Source) -> Settings:
+    """The settings among `keys`; the others are errors."""
+    for key, line in settings.items():
+        if key not in keys:
+            source.diagnostics.error(line.place.find(key), f"`{key}` is not a setting of {whose}", suggest(key, keys))
+    return {key: line for key, line in settings.items() if key in keys}
 
 
 def choice(word: Node, what: str, choices: Collection[str]) -> str:

@@ -123,6 +123,8 @@ def explain(line: Place, rule: str, at: int | None, expected: list[str]) -> Gram
     keyword, example = LINES[rule]
     example = EXAMPLES.get(text.split()[0].rstrip(":"), example) if keyword else example
     repair = f"such a line reads like `{example}`" if example else ""
+    if at is None and rule in ("train_line", "report_line") and len(text.split()) == 1:
+        return error(line.find(text.strip()), f"`{text.strip()}` has no value", repair)
     if at is None:
         return error(line.span(len(text), len(text) + 1), f"the line ends before {_any_of(expected)}", repair)
     found = re.compile(rf"{NAME}|.").match(line.text, at)

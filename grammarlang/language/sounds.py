@@ -1,6 +1,7 @@
 """Segments, features and classes."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -19,12 +20,15 @@ MOST_SEGMENTS = 1000
 
 
 def declare_sounds(source: Source, file: Place) -> tuple[Scope, Inventory]:
-    chart, places = _segments(source, file)
+    chart, places = _segments(source, replace(file, line=1))
     pending: list[str] = []
     classes: Definitions[Symbols] = Definitions(pending)
     features: Definitions[Values] = Definitions(pending)
     groups: dict[str, tuple[str, ...]] = {}
-    scope = Scope(source, Alphabet(list(chart)), classes, features, groups)
+    tiers: Definitions[Symbols] = Definitions(pending)
+    scope = Scope(source, Alphabet(list(chart)), classes, features, groups, tiers)
+    for name, block in source.named("tier").items():
+        tiers.define(name, block.head[0].place, partial(_class, block.head, scope))
 
     for name, block in source.named("class").items():
         if name in chart:
@@ -45,7 +49,9 @@ def declare_sounds(source: Source, file: Place) -> tuple[Scope, Inventory]:
     for name, own in lines.items():
         features.define(name, own[0][0].place if own else file, partial(_feature, name, own, chart, scope))
 
-    inventory = Inventory(tuple(chart), _settle(features, source), groups, _settle(classes, source))
+    inventory = Inventory(
+        tuple(chart), _settle(features, source), groups, _settle(classes, source), _settle(tiers, source)
+    )
     if not source.diagnostics.failed:
         for twins in inventory.twins():
             names = [inventory.segments[segment] for segment in sorted(twins)]
@@ -89,7 +95,7 @@ def _class(head: Node, scope: Scope) -> Symbols:
     members = segment_set(head[1], scope).symbols
     if not members and not scope.source.diagnostics.failed:
         scope.source.diagnostics.warn(
-            head[1].place, f"the class `{head[0].text}` is empty", "no segment has all of this"
+            head[1].place, f"the {head.kind} `{head[0].text}` is empty", "no segment has all of this"
         )
     return members
 

@@ -28,6 +28,15 @@ class Node:
     def first(self, *kinds: str) -> "Node | None":
         return next(iter(self.all(*kinds)), None)
 
+    @property
+    def value(self) -> "Node":
+        """The one value of a setting."""
+        if len(self.children) > 1:
+            numbers = all(child.kind == "NUMBER" for child in self.children) and "," in self.written
+            repair = "a number has a decimal point, and no commas" if numbers else ""
+            raise error(self[1].place, f"`{self.kind}` takes one value", repair)
+        return self[0]
+
     def number(self, what: str, least: float = -1e15, most: float = 1e15) -> float:
         if self.kind != "NUMBER" or not least <= float(self.text) <= most:
             raise error(self.place, f"{what} must be a number from {least:g} to {most:g}")

@@ -66,6 +66,17 @@ def segment_set(node: Node, scope: Scope) -> Slot:
     return result
 
 
+def tier(node: Node, scope: Scope) -> Slot:
+    """A declared tier, or any set of segments."""
+    meant = scope.follow(node)
+    if isinstance(meant, Node) and meant.kind == "NAME":
+        if meant.text in scope.tiers:
+            return Slot(meant.text, scope.tiers[meant.text])
+        if not scope.is_sound(meant.text):
+            raise scope.source.unknown(meant, "a tier", scope.tiers, f"declare it: `tier {meant.text} = [+syllabic]`")
+    return segment_set(node, scope)
+
+
 def segment(number: int, scope: Scope) -> Slot:
     return Slot(segment_name(scope.alphabet.segments[number]), frozenset([number]))
 

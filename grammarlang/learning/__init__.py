@@ -1,1 +1,1 @@
-"""Fitting weights, and inducing constraints."""
+"""How grammars are learned."""

@@ -18,6 +18,7 @@ class Inventory:
     features: Mapping[str, Values] = field(default_factory=dict)
     groups: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     classes: Mapping[str, Symbols] = field(default_factory=dict)
+    tiers: Mapping[str, Symbols] = field(default_factory=dict)
 
     def spell(self, forms: Iterable[Form]) -> list[str]:
         """Each form, spaced."""

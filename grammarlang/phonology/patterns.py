@@ -63,10 +63,17 @@ class Condition:
 class Pattern:
     terms: Terms
     conditions: tuple[Condition, ...] = ()
+    tier: Slot | None = None  # the only segments that the pattern sees
 
     def __str__(self) -> str:
         text = " ".join(term.text for term in self.terms)
-        return f"{text} where {', '.join(map(str, self.conditions))}" if self.conditions else text
+        text += f" where {', '.join(map(str, self.conditions))}" if self.conditions else ""
+        return f"{text} on {self.tier.text}" if self.tier else text
+
+    def sees(self, symbol: int) -> bool:
+        if symbol == SYLLABLE_EDGE:
+            return self.sees_syllables
+        return symbol == WORD_EDGE or self.tier is None or symbol in self.tier.symbols
 
     @property
     def sees_syllables(self) -> bool:

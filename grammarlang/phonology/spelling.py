@@ -11,8 +11,8 @@ NAME = rf"{LETTER}+(?:-{LETTER}+)*"
 
 # Words that the language reads as its own somewhere among segments or features.
 KEYWORDS = frozenset(
-    ["all", "alpha", "beta", "delta", "except", "for", "from", "gamma", "null", "other", "prior", "ranking",
-     "repeats", "weight", "where", "with"]
+    ["all", "alpha", "beta", "delta", "except", "for", "from", "gamma", "in", "null", "on", "other",
+     "plasticity", "prior", "ranking", "repeats", "weight", "where", "with", "within"]
 )  # fmt: skip
 
 

@@ -9,8 +9,7 @@ from urllib.parse import quote
 
 from grammarlang.errors import Place, error
 from grammarlang.formats.text import shown
-from grammarlang.language.printer import SIGNATURE, write_model
-from grammarlang.phonology.constraints import Model
+from grammarlang.language.printer import SIGNATURE
 from grammarlang.render.text import as_tsv
 from grammarlang.tables import Table
 
@@ -24,9 +23,9 @@ class Folder:
         """Refuse now, before any training, what `save` would refuse afterwards."""
         self._check([_model_file(name) for name in models])
 
-    def save(self, tables: Mapping[str, Table], models: Mapping[str, Model]) -> list[str]:
+    def save(self, tables: Mapping[str, Table], models: Mapping[str, str]) -> list[str]:
         texts = {f"{name}.tsv": as_tsv(table) for name, table in tables.items() if table}
-        texts |= {_model_file(name): write_model(model) for name, model in models.items()}
+        texts |= {_model_file(name): text for name, text in models.items()}
         self.write({name: text.encode("utf-8", "replace") for name, text in texts.items()})
         return list(texts)
 

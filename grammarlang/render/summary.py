@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from grammarlang.errors import counted
+from grammarlang.render import tableaux
 from grammarlang.render.terminal import draw, figure
 from grammarlang.tables import Row, Table, merge
 
@@ -24,12 +25,14 @@ class Summary:
 
     def show(self, parts: Sequence[Table]) -> None:
         parts = [part for part in parts if part]
-        if fit := merge(part for part in parts if part.name == "fit").get("fit"):
+        if fit := merge(part for part in parts if part.name == "fit" and "words" in part.columns).get("fit"):
             self._fit(fit)
-        grammars = [part for part in parts if part.name == "weights"]
+        grammars = [part for part in parts if part.name == "weights" and "segments" in part.columns]
         for part, following in zip(parts, [*(part.name for part in parts[1:]), ""], strict=False):
             match part.name:
-                case "weights":
+                case "fit" if "words" in part.columns:
+                    pass
+                case "weights" if "segments" in part.columns:
                     self._weights(list(part), max(ROWS // len(grammars), FEWEST_CONSTRAINTS), part is grammars[-1])
                 case "cooccurrence":
                     self._cooccurrence(part)
@@ -39,6 +42,8 @@ class Summary:
                     self._scores(part)
                 case "expectations":
                     self._expectations(part)
+                case _:
+                    self.shortened |= tableaux.show(self.screen, part, self.everything)
 
     def _fit(self, fit: Table) -> None:
         rows, validated = [], any(value is not None for value in fit.columns["held_out"])

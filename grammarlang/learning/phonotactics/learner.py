@@ -12,13 +12,13 @@ from grammarlang.engine.arrays import Floats
 from grammarlang.engine.automaton import Automaton
 from grammarlang.errors import error
 from grammarlang.learning import batch
-from grammarlang.learning.likelihood import Likelihood
-from grammarlang.learning.selection import Proposal, Selector
+from grammarlang.learning.phonotactics.likelihood import Likelihood
+from grammarlang.learning.phonotactics.selection import Proposal, Selector
 from grammarlang.phonology.constraints import Constraint, Model, Prior
 from grammarlang.phonology.data import Data
-from grammarlang.phonology.grammar import Training
 from grammarlang.phonology.inventory import Inventory
 from grammarlang.phonology.patterns import Pattern
+from grammarlang.phonology.phonotactics import Training
 
 GROWTH = 25  # between two refits, a grammar grows by one constraint and a 25th of its size
 DECIMALS = 6  # of a final weight, so that a saved model is both readable and exact

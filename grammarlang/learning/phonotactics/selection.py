@@ -8,10 +8,10 @@ import numpy as np
 
 from grammarlang.engine.arrays import Floats
 from grammarlang.engine.scan import TIE, gain
-from grammarlang.learning.candidates import Family, families
-from grammarlang.phonology.grammar import Training
+from grammarlang.learning.phonotactics.candidates import Family, families
 from grammarlang.phonology.inventory import Inventory
 from grammarlang.phonology.patterns import Pattern
+from grammarlang.phonology.phonotactics import Training
 
 LEAST_GAIN = 1e-3
 SLACK = 0.5  # the share of the best gain that earns a place on the short list
@@ -54,7 +54,7 @@ class Selector:
         def count(ngrams: list[Floats]) -> list[float]:
             return [n for family, candidates in short for n in family.count(ngrams, candidates).tolist()]
 
-        gains, observed = (np.concatenate([gains[gains >= floor] for _, _, gains in found]), count(self.observed))
+        gains, observed = np.concatenate([gains[gains >= floor] for _, _, gains in found]), count(self.observed)
         spent = []
         while gains.max(initial=0) >= floor:
             spent.append(_earliest_best(gains))

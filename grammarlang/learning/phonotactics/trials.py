@@ -7,12 +7,12 @@ from itertools import chain
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from grammarlang.learning.likelihood import Likelihood
-from grammarlang.learning.phonotactics import Learner
+from grammarlang.learning.phonotactics.learner import Learner
+from grammarlang.learning.phonotactics.likelihood import Likelihood
 from grammarlang.phonology.constraints import Model
 from grammarlang.phonology.data import Data
-from grammarlang.phonology.grammar import Training
 from grammarlang.phonology.inventory import Inventory
+from grammarlang.phonology.phonotactics import Training
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,9 @@ def split(data: Data, folds: int, seed: int, fold: int) -> tuple[Data, Data]:
 
 
 def run_trial(
-    training: Training, inventory: Inventory, data: Data, fold: int | None, progress: Callable[[int], None] | None
+    training: Training, inventory: Inventory, data: Data, fold: int | None, progress: Callable[[float], None]
 ) -> Trial:
-    """`progress` hears of each size that the grammar reaches."""
+    """`progress` hears what share of its size the grammar has reached."""
     # The matrices are too small for threads to pay, and the result must not depend on their number.
     with threadpool_limits(1):
         seen, held_out = (data, None) if fold is None else split(data, training.folds, training.seed, fold)
@@ -44,8 +44,7 @@ def run_trial(
         for _ in chain([None], learner.grow()):
             if training.folds:
                 curve[len(learner.constraints)] = judge.value(learner.fitted())
-            if progress:
-                progress(len(learner.constraints))
+            progress(len(learner.constraints) / (max(training.induction.size, len(learner.constraints)) + 1))
         model = learner.finish()
         curve[len(model.constraints)] = judge.value(learner.weights)
         return Trial(model, learner.likelihood.observed.tolist(), learner.expected, curve)

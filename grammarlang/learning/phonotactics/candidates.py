@@ -10,9 +10,9 @@ from grammarlang.engine.arrays import Floats, Integers
 from grammarlang.engine.scan import Axis, scan
 from grammarlang.errors import Place
 from grammarlang.phonology.classes import complement_classes, natural_classes
-from grammarlang.phonology.grammar import Induction
 from grammarlang.phonology.inventory import WORD_EDGE, Inventory
 from grammarlang.phonology.patterns import EDGE, Condition, Pattern, Slot, index
+from grammarlang.phonology.phonotactics import Induction
 from grammarlang.phonology.spelling import subscript
 
 NO_TERM = Axis.of([frozenset([0])], 1)  # pads a short family to the three axes of a scan

@@ -1,0 +1,96 @@
+"""Checking and running the training of MaxEnt phonotactic models."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from grammarlang.api.results import Results
+from grammarlang.api.workers import Task, Workers
+from grammarlang.engine.arrays import Words
+from grammarlang.engine.automaton import MOST_ARCS
+from grammarlang.errors import counted, error
+from grammarlang.language.printer import write_model
+from grammarlang.phonology.classes import natural_classes
+from grammarlang.phonology.constraints import Constraint, Model, Normalization
+from grammarlang.phonology.data import Data
+from grammarlang.phonology.inventory import SYLLABLE_EDGE, Inventory
+from grammarlang.phonology.patterns import extent
+from grammarlang.phonology.phonotactics import Training
+
+ARCS_A_SECOND = 2e8
+
+
+def train(
+    trainings: Sequence[Training], inventory: Inventory, data: Mapping[str, Data], workers: Workers, results: Results
+) -> dict[str, Model]:
+    """Gives the models, and adds their tables to `results`."""
+    from grammarlang.analysis.fit import fit, learned
+    from grammarlang.learning.phonotactics.trials import run_trial
+
+    tasks = [
+        Task(t.name, _seconds(t, inventory, data[t.data]), partial(run_trial, t, inventory, data[t.data], fold))
+        for t in trainings
+        for fold in (None, *range(t.folds))
+    ]
+    trials, models = iter(workers.run(tasks)), {}
+    for training in trainings:
+        trial, *folds = (next(trials) for _ in range(1 + training.folds))
+        models[training.name], results.saved[training.name] = trial.model, write_model(trial.model)
+        results.parts += [fit(data[training.data], trial, folds), learned(training, trial)]
+        if (size := len(trial.model.constraints)) < training.induction.size:
+            why = "is accurate enough" if training.induction.accuracy else "improves the fit"
+            results.notes.append(f"`{training.name}` stops at {counted(size, 'constraint')}: no other {why}.")
+    return models
+
+
+def check_training(training: Training, inventory: Inventory, data: Data) -> Training:
+    place, segments = training.place, len(inventory.segments)
+    if not any(data.frequencies):
+        raise error(place, f"every row of `{data.name}` has frequency 0, so there is nothing to learn from")
+    if training.folds > len(data):
+        raise error(place, f"`{data.name}` has {counted(len(data), 'row')}, too few for {training.folds} folds")
+    syllabic = [constraint for constraint in training.constraints if constraint.pattern.sees_syllables]
+    if syllabic and not any(SYLLABLE_EDGE in form for form in data.forms):
+        raise error(
+            syllabic[0].place,
+            f"`{syllabic[0].name}` looks at syllable edges, and the data `{data.name}` mark none",
+            "write the forms as in `ba.da`, or use `#` if every word is one syllable",
+        )
+    memory = training.induction.window - 1 if training.induces else 0
+    if training.induces:
+        natural_classes(inventory, place)
+        if _arcs(segments, memory) > MOST_ARCS:
+            raise error(place, f"{segments} segments are too many for a window of {memory + 1}", "write `window 2`")
+    within_budget(training.constraints, segments, memory)
+    if not training.normalization.pooled:
+        return training
+    lengths = Words.pack(data.forms).lengths
+    shortest, longest = int(lengths.min()), int(lengths.max())
+    pool = training.normalization.lengths or range(min(shortest, 1), longest + 1)
+    if shortest not in pool or longest not in pool:
+        raise error(place, f"`{data.name}` has forms of {shortest} to {longest} segments, and not all are in the pool")
+    return replace(training, normalization=Normalization(True, pool))
+
+
+def within_budget(constraints: Sequence[Constraint], segments: int, memory: int) -> None:
+    reach = max([memory, *(math.inf if c.pattern.tier else extent(c.pattern.terms)[1] - 1 for c in constraints)])
+    if _arcs(segments, min(reach, 20)) * (1 + any(c.pattern.sees_syllables for c in constraints)) > MOST_ARCS:
+        # Only then is it worth loading the compiled loops to find out.
+        from grammarlang.compiler.lattices import all_strings
+
+        all_strings(constraints, segments, memory)
+
+
+def _arcs(segments: int, memory: float) -> float:
+    """An upper bound for an automaton that looks `memory` symbols back."""
+    return float((segments + 2) ** (memory + 1))
+
+
+def _seconds(training: Training, inventory: Inventory, data: Data) -> float:
+    induction = training.induction
+    fits = max(induction.size - len(training.constraints), 0) + 3
+    arcs = len(inventory.segments) ** (induction.window if training.induces else 2)
+    return (
+        10 * fits * arcs * max(map(len, data.forms)) * (1 + induction.identity + induction.complements)
+    ) / ARCS_A_SECOND

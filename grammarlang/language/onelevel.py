@@ -1,0 +1,30 @@
+"""The phases of reading a one-level grammar, in order."""
+
+from collections.abc import Sequence
+
+from grammarlang.errors import Place
+from grammarlang.language import phonotactics
+from grammarlang.language.constraints import declare_constraints
+from grammarlang.language.data import declare_data
+from grammarlang.language.reports import Subjects, declare_expectations, declare_reports
+from grammarlang.language.sounds import declare_sounds
+from grammarlang.language.source import Source
+from grammarlang.language.training import declared_trainings, untrained_name
+from grammarlang.phonology.grammar import Grammar
+
+
+def read_grammar(source: Source, file: Place, overrides: Sequence[str]) -> Grammar:
+    """The grammar without the declarations that have errors, which go to the source's diagnostics."""
+    scope, inventory = declare_sounds(source, file)
+    constraints = declare_constraints(scope)
+    recipes, data = declare_data(scope)
+    base = phonotactics.defaults(scope, constraints, data)
+    declared, models = declared_trainings(source, overrides)
+    trainings = {}
+    for block in declared:
+        with source.diagnostics.recover():
+            trainings[block.name] = phonotactics.maxent_training(block, base, scope, data)
+    untrained = untrained_name(file, models)
+    subjects = Subjects(scope, constraints, data, models, trainings, untrained)
+    reports, expectations = declare_reports(subjects), declare_expectations(subjects)
+    return Grammar(inventory, constraints, base.normalization, recipes, trainings, reports, expectations, untrained)

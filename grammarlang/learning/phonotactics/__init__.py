@@ -1,0 +1,1 @@
+"""Learning which strings are words: their likelihood, and the search for constraints."""
