@@ -40,6 +40,8 @@ class Model:
     inventory: Inventory
     constraints: tuple[Constraint, ...]
     normalization: Normalization
+    # If asked for: the weights at each size of a growing grammar, whose constraints are then the first of these.
+    stages: tuple[tuple[float, ...], ...] = ()
 
     @property
     def weights(self) -> list[float]:

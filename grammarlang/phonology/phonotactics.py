@@ -26,6 +26,7 @@ class Training:
     induction: Induction = field(default_factory=Induction)
     folds: int = 0
     seed: int = 0
+    keeps_stages: bool = False
 
     @property
     def induces(self) -> bool:

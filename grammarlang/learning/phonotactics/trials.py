@@ -1,7 +1,7 @@
 """One run of a learner, on all the rows or with one fold held out."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 import numpy as np
@@ -40,11 +40,15 @@ def run_trial(
         seen, held_out = (data, None) if fold is None else split(data, training.folds, training.seed, fold)
         learner = Learner(training, inventory, seen)
         judge = Likelihood(learner.lattice, held_out, training.normalization) if held_out else learner.likelihood
-        curve = {}
+        curve, stages = {}, []
         for _ in chain([None], learner.grow()):
             if training.folds:
                 curve[len(learner.constraints)] = judge.value(learner.fitted())
+            if training.keeps_stages and fold is None:
+                stages.append(tuple(learner.fitted().tolist()))
             progress(len(learner.constraints) / (max(training.induction.size, len(learner.constraints)) + 1))
         model = learner.finish()
+        if stages:
+            model = replace(model, stages=(*stages[:-1], tuple(model.weights)))
         curve[len(model.constraints)] = judge.value(learner.weights)
         return Trial(model, learner.likelihood.observed.tolist(), learner.expected, curve)
