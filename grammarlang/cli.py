@@ -33,7 +33,9 @@ def training_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--out", type=PATH, metavar="DIR", help="Also write the tables and trained models here."),
         click.option("--jobs", type=click.IntRange(1), metavar="N", help="Processes to use.  [default: all cores]"),
         set_option,
-        click.option("--only", multiple=True, metavar="NAME", help="Use only this model; may be repeated."),
+        click.option(
+            "--only", "--under", "only", multiple=True, metavar="NAME", help="Use only this model; may be repeated."
+        ),
         json_option,
     ):
         command = option(command)
@@ -168,6 +170,49 @@ def score(
         click.echo(printable(as_tsv(table)), nl=False)
     else:
         _print_table(table, without="data")
+
+
+@main.command("eval")
+@file_argument
+@click.argument("forms", nargs=-1, required=True)
+@click.option(
+    "--show",
+    type=click.Choice(["closest", "winners", "contenders", "all"]),
+    default="closest",
+    help="Which candidates.",
+)
+@training_options
+def evaluate(
+    file: Path,
+    forms: Sequence[str],
+    show: str,
+    json: bool,
+    only: Sequence[str],
+    settings: Sequence[str],
+    jobs: int | None,
+    out: Path | None,
+) -> None:
+    """Show the tableau for FORMS, on any level: /bad/, or '[bat]' to comprehend, or both for a learning step.
+
+    The model is the untrained grammar, unless --only names another or the file gives it no values.
+    """
+    from grammarlang.api.mappings import Mappings
+    from grammarlang.render.folder import Folder
+    from grammarlang.render.summary import Summary
+    from grammarlang.render.terminal import console, progress_bars
+
+    program = _load(file, settings)
+    if not isinstance(program, Mappings):
+        raise error(program.place, "a one-level grammar has no tableaux", "try `grammarlang score`")
+    if folder := Folder(out, program.files) if out else None:
+        folder.prepare([])
+    with progress_bars(console(stderr=True)) as progress:
+        results = program.evaluate(forms, _names(only, program), show, jobs, progress)
+    _save(results, folder)
+    if json:
+        _print_json(results.parts)
+    else:
+        Summary(console(), everything=True).show(results.parts)
 
 
 @main.command()

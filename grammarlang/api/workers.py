@@ -47,7 +47,7 @@ class Workers:
 
             longest_first = sorted(enumerate(tasks), key=lambda numbered: -numbered[1].seconds)
             workers = min(self.jobs or joblib.cpu_count(), len(tasks))
-            parallel = joblib.Parallel(workers, return_as="generator_unordered", batch_size=1)
+            parallel = joblib.Parallel(workers, return_as="generator_unordered", batch_size=1, max_nbytes=None)
             with _deaf_to_ctrl_c():
                 finished = parallel(joblib.delayed(_numbered)(*numbered) for numbered in longest_first)
         for number, outcome in finished:

@@ -8,7 +8,7 @@ import pynini
 from grammarlang.compiler import matcher
 from grammarlang.engine.automaton import Automaton
 from grammarlang.errors import Place, error
-from grammarlang.phonology.inventory import SYLLABLE_EDGE, WORD_EDGE
+from grammarlang.phonology.inventory import MORPHEME_EDGE, SYLLABLE_EDGE, WORD_EDGE
 from grammarlang.phonology.patterns import Pattern, slots
 
 MOST_STATES = 30_000
@@ -52,7 +52,7 @@ def _alphabet(pattern: Pattern, segments: int) -> tuple[list[int], list[int]]:
     kinds: dict[object, int] = {}
     symbols: list[int] = []
     labels = []
-    for symbol in (*range(segments), SYLLABLE_EDGE, WORD_EDGE):
+    for symbol in (*range(segments), MORPHEME_EDGE, SYLLABLE_EDGE, WORD_EDGE):
         kind = tuple(symbol in t.symbols and tuple(b.values[symbol] for b in t.bindings) for t in terms)
         labels.append(kinds.setdefault(pattern.sees(symbol) and (min(symbol, 0), kind), len(kinds)))
         if len(kinds) > len(symbols):

@@ -14,7 +14,7 @@ MOST_ARCS = 10_000_000  # in the product of a grammar's automata
 class Automaton:
     """(state, symbol) → the next state, and the marks that the step earns.
 
-    The columns are the segments, the syllable edge and the word edge. State 0 is outside any word: the
+    The columns are the segments, then the morpheme, syllable and word edges. State 0 is outside any word: the
     first `#` leads out of it, and the second back.
     """
 

@@ -1,7 +1,9 @@
 """How the inner loops are compiled."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
+from zlib import crc32
 
 import numba
 
@@ -11,9 +13,26 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 OPTIONS = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
 
 
-def kernel(function: Function) -> Function:
-    """Compile on first use. A kernel calls only kernels of its own file: the cache misses changes to others."""
+def kernel(function: Function, **options: bool) -> Function:
+    """Compile on first use. A kernel is defined after those that it calls."""
+    # Numba's cache notices changes only in a function's own file, so the others' versions go into its name.
+    for name in function.__code__.co_names:
+        if callee := getattr(function.__globals__.get(name), "py_func", None):
+            version = (
+                f"{function.__qualname__} {callee.__qualname__} {Path(callee.__code__.co_filename).stat().st_mtime}"
+            )
+            function.__qualname__ = f"{function.__name__}_{crc32(version.encode()):x}"
     try:
-        return cast(Function, numba.njit(cache=True, **OPTIONS)(function))
+        return cast(Function, numba.njit(cache=True, **OPTIONS, **options)(function))
     except RuntimeError:  # there is no folder to keep the cache in
-        return cast(Function, numba.njit(**OPTIONS)(function))
+        return cast(Function, numba.njit(**OPTIONS, **options)(function))
+
+
+def lean(function: Function) -> Function:
+    """A kernel that allocates nothing. It need not count references, which would cost more than its work."""
+    return kernel(function, _nrt=False)
+
+
+def inner(function: Function) -> Function:
+    """A lean kernel that only other kernels call, and so is quicker to compile."""
+    return kernel(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from grammarlang.errors import Diagnostics, GrammarError, Place, counted, listing
 from grammarlang.phonology.data import LONGEST_FORM
-from grammarlang.phonology.inventory import SYLLABLE_EDGE, Form
+from grammarlang.phonology.inventory import MORPHEME_EDGE, SYLLABLE_EDGE, Form
 from grammarlang.phonology.spelling import INVISIBLE
 
 LOOK_ALIKES = str.maketrans("ɡʼ’‘′ː꞉", "g''''::")
@@ -26,14 +26,16 @@ class Unreadable(Exception):
 class Alphabet:
     """The declared segments, as people write them."""
 
-    def __init__(self, segments: Sequence[str]) -> None:
+    def __init__(self, segments: Sequence[str], morphemes: bool = False) -> None:
         self.segments = tuple(segments)
         self.numbers = {symbol: number for number, symbol in enumerate(segments)}
         self._alike: dict[str, list[int]] = {}
         for number, symbol in enumerate(segments):
             self._alike.setdefault(symbol.translate(LOOK_ALIKES), []).append(number)
         # Cutting works on decomposed text, where a tone mark can be a segment of its own.
-        self._pieces = {".": SYLLABLE_EDGE} | {_decomposed(symbol): n for symbol, n in self.numbers.items()}
+        edges = {".": SYLLABLE_EDGE} | ({"-": MORPHEME_EDGE} if morphemes else {})
+        self._edges = {mark: edge for mark, edge in edges.items() if mark not in self.numbers}
+        self._pieces = self._edges | {_decomposed(symbol): n for symbol, n in self.numbers.items()}
         self._cutter = _longest_of(self._pieces)
 
     def find(self, symbol: str) -> int | None:
@@ -60,7 +62,7 @@ class Alphabet:
             diagnostics.error(place(rest[0][1][0]), f"from here on, these cannot be read either: {parts}")
         if faults:
             raise GrammarError
-        if not spaced and self._splittable:
+        if not spaced and self.splittable:
             self._warn_of_other_cuts(texts, forms, place, diagnostics)
         return forms
 
@@ -86,11 +88,11 @@ class Alphabet:
         if not spaced:
             raise self._stuck(text)
         form = []
-        for symbol in (text if "." in self.numbers else text.replace(".", " . ")).split():
-            segment = self.find(symbol)
-            if segment is None and symbol != ".":
+        for symbol in text.translate({ord(mark): f" {mark} " for mark in self._edges}).split():
+            segment = self._edges.get(symbol, self.find(symbol))
+            if segment is None:
                 raise self._unknown(symbol)
-            form.append(SYLLABLE_EDGE if segment is None else segment)
+            form.append(segment)
         return tuple(form)
 
     def _stuck(self, text: str) -> Unreadable:
@@ -132,7 +134,7 @@ class Alphabet:
         return Unreadable(symbol, f"`{symbol}` is not a declared segment", repair)
 
     @cached_property
-    def _splittable(self) -> frozenset[int]:
+    def splittable(self) -> frozenset[int]:
         """The segments at whose start another cut could begin."""
         return frozenset(
             number
@@ -145,7 +147,7 @@ class Alphabet:
     def _warn_of_other_cuts(
         self, texts: Sequence[str], forms: list[Form], place: Callable[[int], Place], diagnostics: Diagnostics
     ) -> None:
-        rows = [row for row, form in enumerate(forms) if not self._splittable.isdisjoint(form)]
+        rows = [row for row, form in enumerate(forms) if not self.splittable.isdisjoint(form)]
         if ambiguous := [(row, cuts) for row in rows if len(cuts := self._cuts(texts[row].strip("[] "))) > 1]:
             row, (read, other) = ambiguous[0]
             more = listing(texts[row] for row, _ in ambiguous[1:])

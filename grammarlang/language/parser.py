@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 
-from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 from lark.lark import PostLex
 
 from grammarlang.errors import Place, error
@@ -38,7 +38,7 @@ def parse(line: Place, rule: str) -> Node:
     if len(line.text) > LONGEST_LINE:
         raise error(line, f"this line is longer than {LONGEST_LINE:,} characters")
     try:
-        return _node(_parser().parse(line.text, start=rule), line, 0)
+        return _node(_parser().parse(line.text, start=rule, on_error=_as_name), line, 0)
     except UnexpectedToken as failure:
         expected = failure.accepts or failure.expected
         at = None if failure.token.type == "$END" else failure.token.start_pos
@@ -46,6 +46,16 @@ def parse(line: Place, rule: str) -> Node:
         expected, at = failure.allowed, failure.pos_in_stream
     literals = {t.name: t.pattern.value for t in _parser().terminals if t.pattern.type == "str"}
     raise slips.explain(line, rule, at, sorted(literals.get(name, name) for name in expected))
+
+
+def _as_name(failure: UnexpectedInput) -> bool:
+    """LALR merges contexts, and so may see a keyword where only a name could be meant."""
+    if not isinstance(failure, UnexpectedToken) or failure.token.type == "NAME" or "NAME" not in failure.expected:
+        return False
+    if not (failure.token.isalpha() and failure.token.type == failure.token.upper()):
+        return False
+    failure.interactive_parser.feed_token(failure.token.update("NAME"))
+    return True
 
 
 def _node(tree: Tree[Token] | Token, line: Place, depth: int) -> Node:
@@ -69,4 +79,4 @@ def _meaning(kind: str, text: str) -> str:
         return "-" + text[1:]
     if kind == "SEGMENT":
         return text[1:-1].replace("``", "`")
-    return text[1:-1] if kind == "FORM" else text
+    return text[1:-1] if kind in ("FORM", "WHOLE") else text

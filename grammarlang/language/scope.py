@@ -1,6 +1,6 @@
 """What the names in a pattern stand for."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -66,6 +66,7 @@ class Scope:
     features: Mapping[str, Values]
     groups: Mapping[str, tuple[str, ...]]
     tiers: Mapping[str, Symbols]
+    scales: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the values of each cue
     arguments: Mapping[str, Argument] = field(default_factory=dict)
 
     @property

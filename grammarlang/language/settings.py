@@ -8,7 +8,7 @@ from grammarlang.language.source import Source
 from grammarlang.language.syntax import Node
 from grammarlang.phonology.constraints import Constraint, Reference
 
-LISTS = ("allow", "by", "classes", "constraints", "models", "tiers")
+LISTS = ("allow", "by", "classes", "constraints", "faithfulness", "fixed", "models", "stage", "tiers")
 
 Settings = dict[str, Node]
 

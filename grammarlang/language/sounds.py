@@ -8,7 +8,9 @@ from typing import TypeVar
 from grammarlang.errors import Place, error, listing
 from grammarlang.formats.chart import Chart, read_chart
 from grammarlang.formats.forms import Alphabet
+from grammarlang.formats.ipa import FEATURES, PLACE, ipa_features
 from grammarlang.language.scope import Definitions, Scope
+from grammarlang.language.settings import choice
 from grammarlang.language.source import Source
 from grammarlang.language.syntax import Node
 from grammarlang.language.terms import segment_set
@@ -19,8 +21,12 @@ Value = TypeVar("Value")
 MOST_SEGMENTS = 1000
 
 
-def declare_sounds(source: Source, file: Place) -> tuple[Scope, Inventory]:
-    chart, places = _segments(source, replace(file, line=1))
+def declare_sounds(source: Source, file: Place, needed: bool = True) -> tuple[Scope, Inventory]:
+    chart, places = (
+        _segments(source, replace(file, line=1)) if needed or source.of_kind("segments", "chart") else ({}, {})
+    )
+    standard = source.of_kind("standard")
+    unlisted = _add_standard(chart, standard[0].head, source) if standard else []
     pending: list[str] = []
     classes: Definitions[Symbols] = Definitions(pending)
     features: Definitions[Values] = Definitions(pending)
@@ -39,10 +45,12 @@ def declare_sounds(source: Source, file: Place) -> tuple[Scope, Inventory]:
 
     lines: dict[str, list[Node]] = {feature: [] for row in chart.values() for feature in row}
     heads: list[Node] = []
-    for block in source.of_kind("features"):
+    for block in source.of_kind("features", "standard"):
         for line in block.lines:
             with source.diagnostics.recover():
                 _outline(line, lines, groups, heads)
+    if standard and "place" not in {*lines, *groups}:
+        groups["place"] = PLACE
     for head in heads:
         with source.diagnostics.recover():
             _check_head(head, lines, groups, source)
@@ -52,6 +60,10 @@ def declare_sounds(source: Source, file: Place) -> tuple[Scope, Inventory]:
     inventory = Inventory(
         tuple(chart), _settle(features, source), groups, _settle(classes, source), _settle(tiers, source)
     )
+    for symbol in unlisted:
+        if not any(values[inventory.segments.index(symbol)] for values in inventory.features.values()):
+            cause = f"`{symbol}` is not in the table of IPA symbols"
+            source.diagnostics.error(places[symbol], cause, "correct it, or give its features under `features`")
     if not source.diagnostics.failed:
         for twins in inventory.twins():
             names = [inventory.segments[segment] for segment in sorted(twins)]
@@ -91,6 +103,16 @@ def _segments(source: Source, file: Place) -> tuple[Chart, dict[str, Place]]:
     return chart, places
 
 
+def _add_standard(chart: Chart, head: Node, source: Source) -> list[str]:
+    """Give the segments their standard features, where a chart has not. Gives those that have none."""
+    with source.diagnostics.recover():
+        choice(head[0], "a standard set of features", ["ipa"])
+    standard = {symbol: ipa_features(symbol) for symbol in chart}
+    for symbol, values in standard.items():
+        chart[symbol] = (values or dict.fromkeys(FEATURES.values(), 0)) | chart[symbol]
+    return [symbol for symbol, values in standard.items() if not values]
+
+
 def _class(head: Node, scope: Scope) -> Symbols:
     members = segment_set(head[1], scope).symbols
     if not members and not scope.source.diagnostics.failed:
@@ -126,7 +148,11 @@ def _check_head(line: Node, lines: dict[str, list[Node]], groups: dict[str, tupl
     if name.text in groups and name.text in lines:
         raise error(name.place, f"`{name.text}` is both a feature and a group", "give the group another name")
     own = lines.get(name.text)
-    if own and not any(other.all("side") for other in own) and all(b.complete for b in source.of_kind("features")):
+    if (
+        own
+        and not any(other.all("side") for other in own)
+        and all(b.complete for b in source.of_kind("features", "standard"))
+    ):
         raise error(name.place, f"the feature `{name.text}` has no values", f"list them: `{name.text}  + b d  - p t`")
 
 

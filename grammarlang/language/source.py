@@ -1,7 +1,7 @@
 """A file and its imports as declarations, each with the lines indented under it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -17,13 +17,17 @@ DEEPEST_IMPORT = 50
 BODIES = {
     "segments": "segment_line",
     "features": "feature_line",
-    "template": "constraint_line",
-    "structural": "constraint_line",
     "data": "data_line",
     "train": "train_line",
     "report": "report_line",
     "expect": "expect_line",
+    "gen": "gen_line",
+    "lexicon": "lexicon_line",
+    "values": "values_line",
+    **dict.fromkeys(["candidates", "tableaux"], "candidate_line"),
+    **dict.fromkeys(["template", "structural", "faithfulness", "lexical", "cue"], "constraint_line"),
 }
+MULTILEVEL_BODIES = BODIES | {"data": "chains_line", "report": "inquiry_line", "expect": "prediction_line"}
 
 
 @dataclass
@@ -36,7 +40,17 @@ class Source:
     # What unreadable lines may have declared: such names are not reported as unknown on top of that.
     doubtful: set[str] = field(default_factory=set)
     file_missing: bool = False
+    multilevel: bool = False
     _paths: dict[str, Path] = field(default_factory=dict)
+    _outline: list[tuple[Node | None, list[Place]]] = field(default_factory=list)
+
+    def read(self, path: Path, named_at: Place) -> None:
+        """The first lines of all declarations come first, since they say what kind of grammar this is."""
+        self._add_file(path, named_at, ())
+        for head, lines in self._outline:
+            keyword = lines[0].text.split()[0]
+            self.multilevel |= keyword == "tableaux" or (keyword == "levels" and not (head and len(head.children) == 1))
+        self.blocks = [block for head, lines in self._outline if (block := self._block(head, lines))]
 
     def of_kind(self, *kinds: str) -> list[Block]:
         return [block for block in self.blocks if block.head.kind in kinds]
@@ -63,7 +77,7 @@ class Source:
         self.files.add(path.absolute())
         return path
 
-    def add_file(self, path: Path, named_at: Place, importers: tuple[Path, ...] = ()) -> None:
+    def _add_file(self, path: Path, named_at: Place, importers: tuple[Path, ...]) -> None:
         lines = read_lines(path, named_at)
         if path.resolve() in (chain := [importer.resolve() for importer in importers]):
             circle = " → ".join(shown(file) for file in (*importers[chain.index(path.resolve()) :], path))
@@ -71,22 +85,18 @@ class Source:
         elif len(importers) > DEEPEST_IMPORT:
             raise error(named_at, f"imports are nested more than {DEEPEST_IMPORT} deep")
         elif path.resolve() not in map(Path.resolve, self._paths.values()):
-            self.add_lines(path, lines, importers)
+            self._paths[shown(path)] = path
+            self.files.add(path.absolute())
+            for group in self._groups(shown(path), lines):
+                head = self._parse(group[0], "declaration")
+                self._outline.append((head, group))
+                if head and head.kind == "import":
+                    with self.diagnostics.recover():
+                        self._add_file(self.path(head[0]), head[0].place, (*importers, path))
+                        continue
+                    self.file_missing = True
 
-    def add_lines(self, path: Path, lines: list[str], importers: tuple[Path, ...] = ()) -> None:
-        self._paths[shown(path)] = path
-        self.files.add(path.absolute())
-        for block in list(self._blocks(shown(path), lines)):
-            self.blocks.append(block)
-            if block.head.kind == "import":
-                with self.diagnostics.recover():
-                    try:
-                        self.add_file(self.path(block.head[0]), block.head[0].place, (*importers, path))
-                    except GrammarError:
-                        self.file_missing = True
-                        raise
-
-    def _blocks(self, file: str, lines: list[str]) -> Iterator[Block]:
+    def _groups(self, file: str, lines: list[str]) -> list[list[Place]]:
         groups: list[list[Place]] = []
         for number, text in enumerate(lines, 1):
             if text.strip() and not text.lstrip().startswith("%"):
@@ -97,21 +107,21 @@ class Source:
                     groups[-1].append(line)
                 else:
                     self._refuse(line, "this line is indented, but no declaration stands above it")
-        for first, *rest in groups:
-            head, keyword = self._parse(first, "declaration"), first.text.split()[0]
-            if keyword in BODIES and not (head and head.kind == "chart"):
-                parsed = [node for line in rest if (node := self._parse(line, BODIES[keyword]))]
-                if head:
-                    body = _nest(parsed) if keyword == "features" else parsed
-                    yield Block(head, tuple(body), complete=len(parsed) == len(rest))
-                    continue
-            elif head:
-                yield Block(head, (), complete=True)
-                for line in rest:
-                    self._refuse(line, f"this line is indented, but `{head.written}` takes no lines under it")
-                continue
-            self.file_missing |= keyword in ("import", "segments")
+        return groups
+
+    def _block(self, head: Node | None, lines: list[Place]) -> Block | None:
+        keyword, rest = lines[0].text.split()[0], lines[1:]
+        rule = (
+            None if head and head.kind == "chart" else (MULTILEVEL_BODIES if self.multilevel else BODIES).get(keyword)
+        )
+        parsed = [node for line in rest if rule and (node := self._parse(line, rule))]
+        if head is None:
+            self.file_missing |= keyword in ("import", "segments", "levels", "scale", "tableaux")
             self.doubtful.update(word for line in rest for word in re.findall(NAME, line.text))
+            return None
+        for line in () if rule else rest:
+            self._refuse(line, f"this line is indented, but `{head.written}` takes no lines under it")
+        return Block(head, tuple(_nest(parsed) if keyword == "features" else parsed), complete=len(parsed) == len(rest))
 
     def _parse(self, line: Place, rule: str) -> Node | None:
         with self.diagnostics.recover():

@@ -10,19 +10,21 @@ from grammarlang.formats.forms import Unreadable
 from grammarlang.language.matrices import matrix
 from grammarlang.language.scope import Scope
 from grammarlang.language.syntax import Node
-from grammarlang.phonology.inventory import SYLLABLE_EDGE
 from grammarlang.phonology.patterns import (
     ANY_EDGE,
     EDGE,
+    MORPHEME,
     Choice,
     Condition,
     Pattern,
     Repeat,
     Slot,
     Term,
+    Terms,
     extent,
     index,
     slots,
+    stretch,
 )
 from grammarlang.phonology.spelling import segment_name, subscript
 
@@ -31,10 +33,7 @@ LONGEST_TERM = 10_000  # characters, once its parameters are filled in
 
 
 def pattern(node: Node, scope: Scope) -> Pattern:
-    written = [child for child in node.children if child.kind != "condition"]
-    terms = each(lambda child: term(child, scope), written)
-    conditions = [Condition(c[0].text, c[2].text, same=c[1].kind == "EQUAL") for c in node.all("condition")]
-    result = Pattern(tuple(terms), tuple(conditions))
+    result = Pattern(sequence(node, scope), conditions(node))
     if sum(1 for _ in slots(result.terms)) > LONGEST_PATTERN:
         raise error(node.place, f"this pattern has more than {LONGEST_PATTERN} terms")
     if extent(result.terms)[0] == 0:
@@ -43,8 +42,18 @@ def pattern(node: Node, scope: Scope) -> Pattern:
             "everything in this pattern is optional, so it matches everywhere",
             "for one or more, write `C C₀`",
         )
-    _check_variables(result, node)
+    check_variables(result, node)
     return result
+
+
+def sequence(node: Node, scope: Scope) -> Terms:
+    return tuple(
+        each(lambda child: term(child, scope), [child for child in node.children if child.kind != "condition"])
+    )
+
+
+def conditions(node: Node) -> tuple[Condition, ...]:
+    return tuple(Condition(c[0].text, c[2].text, same=c[1].kind == "EQUAL") for c in node.all("condition"))
 
 
 def term(node: Node, scope: Scope) -> Term:
@@ -91,8 +100,14 @@ def _term(node: Node, scope: Scope) -> Term:
             return EDGE
         case "syllable_edge":
             return ANY_EDGE
+        case "morpheme_edge" if node[0].text == "-" and scope.source.multilevel:
+            return MORPHEME
+        case "morpheme_edge":
+            raise error(node.place, f"`{node.written}` stands alone", "a feature's value goes in brackets: `[+voice]`")
+        case "nothing":
+            raise error(node.place, "`∅` stands only on one side of `->`", "the empty form is `# #`")
         case "stretch":
-            return Repeat("…", (Slot("", scope.everything | {SYLLABLE_EDGE}),))
+            return stretch(len(scope.everything))
         case "matrix":
             return matrix(node, scope, segment_set)
         case "complement":
@@ -163,7 +178,7 @@ def _indexed(inner: Term, written: str, node: Node, scope: Scope) -> Term:
     return Slot(text + subscript(number), inner.symbols, (*inner.bindings, binding))
 
 
-def _check_variables(pattern: Pattern, node: Node) -> None:
+def check_variables(pattern: Pattern, node: Node) -> None:
     bindings = [binding for slot in slots(pattern.terms) for binding in slot.bindings]
     uses = Counter(binding.variable for binding in bindings)
     repeated = {b.variable for t in pattern.terms if isinstance(t, Repeat) for s in slots(t.terms) for b in s.bindings}

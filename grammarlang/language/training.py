@@ -20,6 +20,7 @@ class Declared:
     place: Place
     settings: Settings
     complete: bool
+    own: frozenset[str]  # the keys on its own lines
 
 
 def declared_trainings(source: Source, overrides: Sequence[str]) -> tuple[list[Declared], Collection[str]]:
@@ -36,7 +37,8 @@ def declared_trainings(source: Source, overrides: Sequence[str]) -> tuple[list[D
                 raise error(block.head[0].place, "`untrained` is the grammar before training", "choose another name")
             lineage = _lineage(block, blocks, source)
             settings = {key: line for parent in lineage for key, line in own[parent.head[0].text].items()}
-            declared.append(Declared(name, block.head[0].place, settings, all(b.complete for b in lineage)))
+            keys = frozenset(line.kind for line in block.lines)
+            declared.append(Declared(name, block.head[0].place, settings, all(b.complete for b in lineage), keys))
     return declared, blocks.keys()
 
 

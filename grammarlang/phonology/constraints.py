@@ -1,7 +1,7 @@
 """Constraints, and the weighted sets of them that score forms."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from grammarlang.errors import Place, error, suggest
@@ -57,13 +57,26 @@ class Reference:
 
     def among(self, constraints: Iterable[Constraint], whose: str = "") -> list[Constraint]:
         constraints = list(constraints)
-        wanted = _tight(self.name)
-        instances = () if wanted.startswith("*") and " " in self.name else (wanted + "(", wanted + ".")
-        found = [c for c in constraints if (name := _tight(c.name)) == wanted or name.startswith(instances)]
-        if not found:
-            names = [name for c in constraints for name in (c.name.partition("(")[0], c.name)]
-            raise error(self.place, f"there is no constraint `{self.name}`{whose}", suggest(self.name, names))
-        return found
+        return [constraints[n] for n in Names([c.name for c in constraints]).find(self, whose)]
+
+
+class Names:
+    """Finds constraints by name. A name in `aliases` stands for the one at the same place in `names`."""
+
+    def __init__(self, names: Sequence[str], aliases: Sequence[str] = ()) -> None:
+        self._names, self._tight = names, [_tight(name) for name in names]
+        self._exact = {_tight(name): n for n, name in enumerate(aliases)} | {t: n for n, t in enumerate(self._tight)}
+
+    def find(self, reference: Reference, whose: str = "") -> list[int]:
+        if (wanted := _tight(reference.name)) in self._exact:
+            return [self._exact[wanted]]
+        instances = () if wanted.startswith("*") and " " in reference.name else (wanted + "(", wanted + ".")
+        if found := [n for n, name in enumerate(self._tight) if name.startswith(instances)]:
+            return found
+        known = [part for name in self._names for part in (name.partition("(")[0], name)]
+        raise error(
+            reference.place, f"there is no constraint `{reference.name}`{whose}", suggest(reference.name, known)
+        )
 
 
 def _tight(name: str) -> str:

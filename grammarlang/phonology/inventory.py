@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 # A segment is its number in the inventory. The edges are negative, and so index the last columns of a table.
 WORD_EDGE = -1
 SYLLABLE_EDGE = -2
+MORPHEME_EDGE = -3
 
 Symbols = frozenset[int]
-Form = tuple[int, ...]  # segments and inner syllable edges
+Form = tuple[int, ...]  # segments and inner edges
 Values = tuple[int, ...]  # one for each segment; 0 is unspecified
 
 
@@ -22,7 +23,7 @@ class Inventory:
 
     def spell(self, forms: Iterable[Form]) -> list[str]:
         """Each form, spaced."""
-        symbol = (*self.segments, ".", "#").__getitem__
+        symbol = (*self.segments, "-", ".", "#").__getitem__
         return [" ".join(map(symbol, form)) or "∅" for form in forms]
 
     def members(self, symbols: Symbols) -> str:

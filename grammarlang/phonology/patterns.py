@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from grammarlang.phonology.inventory import SYLLABLE_EDGE, WORD_EDGE, Symbols, Values
+from grammarlang.phonology.inventory import MORPHEME_EDGE, SYLLABLE_EDGE, WORD_EDGE, Symbols, Values
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,8 @@ class Pattern:
     def sees(self, symbol: int) -> bool:
         if symbol == SYLLABLE_EDGE:
             return self.sees_syllables
+        if symbol == MORPHEME_EDGE:
+            return any(MORPHEME_EDGE in slot.symbols and slot.text for slot in slots(self.terms))
         return symbol == WORD_EDGE or self.tier is None or symbol in self.tier.symbols
 
     @property
@@ -82,6 +84,12 @@ class Pattern:
 
 EDGE = Slot("#", frozenset([WORD_EDGE]))
 ANY_EDGE = Slot(".", frozenset([WORD_EDGE, SYLLABLE_EDGE]))
+MORPHEME = Slot("-", frozenset([MORPHEME_EDGE]))
+
+
+def stretch(segments: int) -> Repeat:
+    """`…`. Its slot has no text, since it passes over edges without mentioning them."""
+    return Repeat("…", (Slot("", frozenset([*range(segments), SYLLABLE_EDGE, MORPHEME_EDGE])),))
 
 
 def index(variable: str, segments: int) -> Binding:

@@ -45,16 +45,28 @@ def figure(value: Any, decimals: int = 3) -> Text:
 
 
 def draw(
-    screen: Console, title: str, headings: Sequence[str], rows: Iterable[Sequence[Any]], caption: str = ""
+    screen: Console,
+    title: str,
+    headings: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    caption: str = "",
+    ruled: bool = False,
 ) -> None:
     cells = [[figure(value) for value in row] for row in rows]
-    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, header_style="none")
+    grid = Grid(
+        box=box.MINIMAL if ruled else box.SIMPLE_HEAD,
+        show_edge=False,
+        pad_edge=False,
+        collapse_padding=not ruled,
+        header_style="none",
+    )
     for position, heading in enumerate(headings):
         numeric = any(row[position].justify == "right" for row in cells)
         grid.add_column(figure(heading), justify="right" if numeric else "left", no_wrap=numeric, overflow="fold")
     for row in cells:
         grid.add_row(*row)
-    say(screen, title, "bold")
+    if title:
+        say(screen, title, "bold")
     screen.print(grid)
     if caption:
         screen.print(Text(printable(caption), "dim"))

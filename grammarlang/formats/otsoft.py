@@ -1,0 +1,94 @@
+"""Tableaux in a table: input, candidate, frequency, then a column for each constraint.
+
+OTSoft, OT-Help, the MaxEnt Grammar Tool and maxent.ot write these. A column `hidden` may follow the candidate.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+
+from grammarlang.errors import Place, counted, each, error
+from grammarlang.formats.sheet import Sheet, read_sheet
+from grammarlang.formats.tableaux import Tableaux, TypedConstraint, TypedRow
+from grammarlang.formats.text import read_number
+
+LARGEST = 1e9
+
+
+def read_otsoft(path: Path, named_at: Place) -> Tableaux:
+    sheet = read_sheet(path, named_at)
+    header = next((row for row, cells in enumerate(sheet.rows) if len(cells) > 3), None)
+    if header is None or read_number(sheet.rows[header][2]) is not None:
+        raise error(
+            sheet.place(header or 0),
+            "this is not the header of a table of tableaux",
+            "it has three cells for input, candidate and frequency, and then the constraints' names",
+        )
+    overt = sheet.rows[header][2].casefold() == "hidden"
+    names, first = sheet.rows[header][3 + overt :], header + 1
+    aliases = [""] * len(names)
+    if first < len(sheet.rows) and not any(sheet.rows[first][:3]):
+        aliases, first = sheet.rows[first][3 + overt :] + aliases, first + 1
+    if "" in names:
+        raise error(sheet.place(header), f"column {names.index('') + 4 + overt} has no constraint's name")
+    constraints = [TypedConstraint(n, sheet.place(header, n), alias) for n, alias in zip(names, aliases, strict=False)]
+    # OT-Help ends its tableaux with a line in brackets.
+    last = next(
+        (n for n, cells in enumerate(sheet.rows) if cells[0].casefold() == "[end of tableaux]"), len(sheet.rows)
+    )
+    if first >= last:
+        raise error(sheet.place(header), "there are no tableaux under this header")
+    if not sheet.rows[first][0]:
+        raise error(sheet.place(first), "the first candidate has no input")
+    blocks: list[tuple[str, list[TypedRow]]] = []
+    numbers: dict[str, float] = {"": 0.0}
+    for n, row in enumerate(each(lambda n: _row(sheet, n, len(names), overt, numbers), range(first, last)), first):
+        if sheet.rows[n][0] and (not blocks or blocks[-1][0] != sheet.rows[n][0]):
+            blocks.append((sheet.rows[n][0], []))
+        blocks[-1][1].append(row)
+    return Tableaux(constraints, _merged(blocks, overt), overt)
+
+
+def _row(sheet: Sheet, row: int, constraints: int, overt: bool, numbers: dict[str, float]) -> TypedRow:
+    cells = sheet.rows[row][2 + overt :]
+    if len(sheet.rows[row]) < 2 or not sheet.rows[row][1]:
+        raise error(sheet.place(row), "this row has no candidate", "write `∅` for the empty one")
+    if len(cells) > constraints + 1:
+        raise error(sheet.place(row), f"this row has more cells than the {counted(constraints, 'constraint')} need")
+    for cell in cells:
+        if cell not in numbers:
+            number = read_number(cell) if cell.strip("*!") else cell.count("*")
+            if number is None or abs(number) > LARGEST:
+                raise error(sheet.place(row, cell), f"`{cell}` is not a number of violations, or a frequency")
+            numbers[cell] = number
+    frequency, *marks = [numbers[cell] for cell in cells] + [0.0] * (constraints + 1 - len(cells))
+    if frequency < 0:
+        raise error(sheet.place(row, cells[0]), "a frequency cannot be negative")
+    return TypedRow(sheet.rows[row][1], tuple(marks), sheet.place(row), frequency)
+
+
+def _merged(blocks: list[tuple[str, list[TypedRow]]], overt: bool) -> list[tuple[str | None, list[TypedRow]]]:
+    """An input that comes again is the same tableau, unless a candidate of the two has other violations."""
+    tableaux: list[tuple[str, dict[object, TypedRow]]] = []
+    by_input: dict[str, list[dict[object, TypedRow]]] = {}
+    for name, block in blocks:
+        outputs = {row.output for row in block}
+        for rows in by_input.setdefault(name, []):
+            shared = outputs & {row.output for row in rows.values()}
+            if (
+                len(
+                    {
+                        frozenset((r.output, r.marks) for r in some if r.output in shared)
+                        for some in (block, rows.values())
+                    }
+                )
+                == 1
+            ):
+                break
+        else:
+            rows = {}
+            tableaux.append((name, rows))
+            by_input[name].append(rows)
+        for row in block:
+            key = (row.output, row.marks, row.place.line if overt else 0)
+            rows[key] = replace(rows[key], frequency=rows[key].frequency + row.frequency) if key in rows else row
+    return [(name, list(rows.values())) for name, rows in tableaux]

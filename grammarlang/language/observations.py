@@ -1,0 +1,210 @@
+"""The data of a grammar with several levels: rows of forms, written out or read from tables and Praat's files."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from grammarlang.errors import GrammarError, Place, each, error, listing, suggest
+from grammarlang.formats import praat
+from grammarlang.formats.sheet import Sheet, read_sheet
+from grammarlang.formats.text import read_lines, read_number, shown
+from grammarlang.language.data import column
+from grammarlang.language.levels import ChainReader
+from grammarlang.language.rows import Reader, Row, Written, written
+from grammarlang.language.scope import Definitions
+from grammarlang.language.settings import Settings, by_key, known
+from grammarlang.language.source import Source
+from grammarlang.language.syntax import Block, Node
+from grammarlang.phonology.multilevel import Datum
+from grammarlang.phonology.spelling import QUOTES
+
+STEPS = ("labelled", "count_types")
+
+
+def declare_observations(source: Source, reader: Reader, implied: dict[str, list[Datum]]) -> Definitions[list[Datum]]:
+    """`implied` are the sets that tableaux and listed candidates make."""
+    sets: Definitions[list[Datum]] = Definitions([])
+    tables: dict[tuple[object, ...], Table] = {}
+    for name, data in implied.items():
+        sets.define(name, Place(""), data.copy)
+    for name, block in source.named("data").items():
+        if name in implied:
+            source.diagnostics.error(
+                block.head[0].place, f"`{name}` already names the frequencies of tableaux", "rename this"
+            )
+            continue
+        sets.define(name, block.head[0].place, _Declaration(block, source, reader, sets, tables).data)
+    for name in sets:
+        with source.diagnostics.recover():
+            sets[name]
+    return sets
+
+
+@dataclass(frozen=True)
+class Table:
+    """A sheet, the name of each of its columns, and its first row of data."""
+
+    sheet: Sheet
+    headings: list[str]
+    first: int
+
+    def position(self, name: Node) -> int:
+        found = [n for n, heading in enumerate(self.headings) if heading.casefold() == name.text.casefold()]
+        if len(found) != 1:
+            cause = f"`{self.sheet.file}` has {'two columns' if found else 'no column'} `{name.text}`"
+            raise error(name.place, cause, "" if found else suggest(name.text, self.headings))
+        return found[0]
+
+
+@dataclass(frozen=True)
+class _Declaration:
+    block: Block
+    source: Source
+    reader: Reader
+    sets: Definitions[list[Datum]]
+    tables: dict[tuple[object, ...], Table]  # many sets may pick their rows from one file
+
+    def data(self) -> list[Datum]:
+        name, origin = self.block.head[0], self.block.head.first("file", "matches", "join")
+        rows = [line for line in self.block.lines if line.kind == "row"]
+        layout = by_key([line for line in self.block.lines if line.kind not in ("row", *STEPS)], self.source)
+        filters = [line for line in self.block.lines if line.kind == "labelled"]
+        if not self.block.complete or self.source.file_missing:
+            raise GrammarError
+        if origin and (rows or origin.kind == "matches"):
+            raise error(
+                (rows or [origin])[0].place, "data with several levels are rows, a file, or a join of other sets"
+            )
+        if origin and origin.kind == "file":
+            data = self.reader.data(self._file(origin[0], layout, filters))
+        elif stray := [*layout.values(), *filters]:
+            raise error(
+                stray[0].place, f"this line is about the columns of a file, and `{name.text}` is not read from one"
+            )
+        elif origin:
+            data = [datum for part in each(self._part, origin.children) for datum in part]
+        else:
+            counts = [row[1].number("a frequency", 0) if row.first("NUMBER") else 1.0 for row in rows]
+            data = self.reader.data([Row(written(row[0]), n, row.place) for row, n in zip(rows, counts, strict=True)])
+        if not data:
+            raise error(name.place, f"`{name.text}` has no rows", 'indent forms under it, or add `from "words.tsv"`')
+        return _merged(data, types=any(line.kind == "count_types" for line in self.block.lines))
+
+    def _part(self, name: Node) -> list[Datum]:
+        if name.text not in self.sets:
+            raise self.source.unknown(name, "a data set", self.sets)
+        return self.sets[name.text]
+
+    def _file(self, name: Node, layout: Settings, filters: list[Node]) -> list[Row]:
+        path = self.source.path(name)
+        key = (path, *sorted(line.written for line in layout.values()))
+        if key not in self.tables and praat.is_praat(lines := read_lines(path, name.place)):
+            for line in [*(line for key, line in layout.items() if key != "frequency"), *filters][:1]:
+                raise error(line.place, "a Praat file has no such columns")
+            chosen = column(layout["frequency"].value) if "frequency" in layout else None
+            return [
+                Row([self._cell(text, row.place, None) for text in row.forms], row.frequency, row.place)
+                if len(row.forms) == 2 and self.reader.layered
+                else Row(self._ends(row.forms, row.place), row.frequency, row.place)
+                for row in praat.read_distribution(praat.Values(shown(path), lines), chosen)
+                if row.frequency
+            ]
+        parts = self._parts()
+        layout = known(layout, [*parts, "frequency", "columns"], "data from a file", self.source)
+        if key not in self.tables:
+            self.tables[key] = self._table(read_sheet(path, name.place), layout, parts)
+        table = self.tables[key]
+        numbers = range(table.first, len(table.sheet.rows))
+        kept: Sequence[int] = numbers
+        for line in filters:
+            cells = table.sheet.column(table.position(line[0]), 0)
+            if line[2].text not in cells:
+                raise error(
+                    line[2].place, f"no row has `{line[2].text}` as its `{line[0].text}`", suggest(line[2].text, cells)
+                )
+            kept = [n for n in kept if (cells[n] == line[2].text) == (line[1].kind == "EQUAL")]
+        names = {
+            key: layout[key].value if key in layout else Node("NAME", key, name.place) for key in (*parts, "frequency")
+        }
+        present = [heading.casefold() for heading in table.headings]
+        at = {key: table.position(node) for key, node in names.items() if key in layout or key.casefold() in present}
+        if not at.keys() & parts:
+            raise error(name.place, "no column of this file holds forms", f"name one after a level: {listing(parts)}")
+        return each(lambda n: self._row(table, n, at, parts), kept)
+
+    def _parts(self) -> dict[str, int]:
+        """The columns that forms can come in, with their levels: one for a level, or one for each of its cues."""
+        levels = self.reader.levels if isinstance(self.reader, ChainReader) else ()
+        cues = {cue.name: n for n, level in enumerate(levels) for cue in level.cues}
+        return {name: n for n, name in enumerate(self.reader.columns)} | cues
+
+    def _table(self, sheet: Sheet, layout: Settings, parts: dict[str, int]) -> Table:
+        if "columns" in layout:
+            return Table(sheet, [name.text for name in layout["columns"].children], 0)
+        wanted = {line.value.text.casefold() for line in layout.values()}
+        own = {name.casefold() for name in parts}
+        for row, cells in enumerate(sheet.rows):
+            headings = {cell.casefold() for cell in cells}
+            if wanted <= headings and (wanted or (own & headings and len(sheet.rows) > row + 1 and row < 10)):
+                return Table(sheet, cells, row + 1)
+        if wanted:
+            return Table(sheet, max(sheet.rows[:10], key=len), 1)  # which will say what it lacks
+        width, levels = max(map(len, sheet.rows)), list(self.reader.columns)
+        counted = width > 2 and all(read_number(cell or "1") is not None for cell in sheet.column(width - 1, 0))
+        if width - counted not in (2, len(levels)):
+            repair = f"add a header, or a line like `columns {', '.join(levels)}, frequency`"
+            raise error(sheet.place(0), "it is not clear which level each column is on", repair)
+        return Table(sheet, (levels if width - counted > 2 else [levels[0], levels[-1]]) + ["frequency"] * counted, 0)
+
+    def _row(self, table: Table, number: int, at: dict[str, int], parts: dict[str, int]) -> Row:
+        cells, place = table.sheet.rows[number], table.sheet.place(number)
+        if len(cells) > len(table.headings):
+            raise error(
+                place, "this row has more cells than the table has columns", "put a cell with a separator in quotes"
+            )
+        texts: dict[int, str] = {}
+        for key, level in parts.items():
+            if key in at and at[key] < len(cells) and (cell := cells[at[key]]):
+                value = read_number(cell) if key not in self.reader.columns else None
+                cue = "" if key in self.reader.columns else f"{key} "
+                texts[level] = f"{texts.get(level, '')} {cue}{cell if value is None else f'{value:f}'}".strip()
+        count = cells[at["frequency"]] if at.get("frequency", len(cells)) < len(cells) else ""
+        frequency = read_number(count) if "frequency" in at else 1.0
+        if frequency is None or not 0 <= frequency <= 1e15:
+            cause = f"`{count}` is not a frequency" if count else "the frequency is missing"
+            raise error(place.find(count) if count else place, cause, "write a number such as 1200 or 0.5")
+        if not texts:
+            raise error(place, "this row has no form")
+        return Row([self._cell(text, place, level) for level, text in sorted(texts.items())], frequency, place)
+
+    def _ends(self, texts: tuple[str, ...], place: Place) -> list[Written]:
+        """Praat's forms go from the first level to the last, and a single one is on the last."""
+        levels = (0, len(self.reader.columns) - 1)[-len(texts) :]
+        return [self._cell(text, place, level) for text, level in zip(texts, levels, strict=True)]
+
+    def _cell(self, text: str, place: Place, level: int | None) -> Written:
+        """A cell may keep its level's brackets."""
+        ends = text[:1] + text[-1:]
+        for n, own in enumerate(self.reader.levels if isinstance(self.reader, ChainReader) and len(text) > 1 else ()):
+            if level in (None, n) and (ends == "".join(own.brackets) or (own.symbolic and ends.strip(QUOTES) == "")):
+                return Written(tuple(text[1:-1].split('"-"')), "", place, n)
+        return Written((text,), "", place, level)
+
+
+def _merged(data: list[Datum], types: bool) -> list[Datum]:
+    """Repeated rows add up."""
+    merged: dict[object, Datum] = {}
+    for datum in data:
+        key = datum.own, datum.production, datum.comprehension, datum.group
+        merged[key] = (
+            replace(merged[key], frequency=merged[key].frequency + datum.frequency) if key in merged else datum
+        )
+    if not types:
+        return list(merged.values())
+    totals: dict[int | None, float] = {}
+    for datum in merged.values():
+        totals[datum.group] = totals.get(datum.group, 0) + datum.frequency
+    return [
+        replace(d, frequency=1 if d.group is None else d.frequency / totals[d.group])
+        for d in merged.values()
+        if d.frequency
+    ]
