@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` answers at once."""
 
+import gc
 import io
 import os
 import sys
@@ -65,6 +66,7 @@ class Commands(click.Group):
 @click.version_option(package_name="grammarlang")
 def main() -> None:
     """Check, train and test phonological grammars. Try: grammarlang run amharic.phon"""
+    gc.set_threshold(200_000)  # a run makes many objects and hardly any cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

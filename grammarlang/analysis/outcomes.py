@@ -74,7 +74,7 @@ class Contest:
 
     def __init__(self, judge: Judge, lattices: Lattices) -> None:
         self.judge, self.lattices = judge, lattices
-        self._evaluator = Evaluator(lattices, sums=judge.theory.probabilistic)
+        self.evaluator = Evaluator(lattices, sums=judge.theory.probabilistic)
 
     @cached_property
     def sizes(self) -> Floats:
@@ -85,11 +85,11 @@ class Contest:
 
     @cached_property
     def optimal(self) -> Lattices:
-        return self._evaluator.optimal(self.judge.theory, self.judge.values)
+        return self.evaluator.optimal(self.judge.theory, self.judge.values)
 
     @cached_property
     def log_sums(self) -> Floats:
-        logs, _ = self._evaluator.log_sums(self.judge.weights)
+        logs, _ = self.evaluator.log_sums(self.judge.weights)
         if (logs == np.inf).any():
             raise self.judge.space.diverges(
                 self.lattices.chosen(np.flatnonzero(logs == np.inf)[:1]), self.judge.model.name
@@ -119,7 +119,7 @@ class Contest:
         violated = np.zeros((len(winners), len(base)), bool)
         for row, own in zip(violated, winners, strict=True):
             row[list(own[0].marks) if own else []] = True
-        columns = self._evaluator.columns
+        columns = self.evaluator.columns
         present = np.zeros_like(violated)
         present[np.repeat(np.arange(len(winners)), np.diff(columns.first)), columns.constraints] = True
         for constraint in np.flatnonzero(present[wanted].any(axis=0))[:MOST_TIES].tolist():
@@ -127,7 +127,7 @@ class Contest:
                 if (chosen := wanted & among[:, constraint]).any():
                     values = base.copy()
                     values[constraint] = value
-                    rivals = self.listed(self._evaluator.optimal(theory, values, chosen), chosen.astype(np.int64))
+                    rivals = self.listed(self.evaluator.optimal(theory, values, chosen), chosen.astype(np.int64))
                     for own, more in zip(found, rivals, strict=True):
                         own += more
         return found
@@ -188,7 +188,7 @@ class Contest:
                         paths[lattice].update(walked[start + 1 : end].tobytes() for start, end in pairwise([-1, *ends]))
         owners = np.repeat(np.arange(len(dense)), dense)
         for candidate in np.flatnonzero(tallies).tolist():
-            start, end, _ = layout.candidates[candidate]
+            start, end = layout.candidates[candidate]
             paths[owners[candidate]][layout.steps[start:end].tobytes()] += int(tallies[candidate])
         steps = [path for own in paths for path in own]
         found = Paths(

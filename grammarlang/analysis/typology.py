@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 
 import numpy as np
-from scipy.optimize import nnls
 
 from grammarlang.compiler.machines import explore
 from grammarlang.compiler.spaces import Space
@@ -138,6 +137,8 @@ def weighted(fronts: Sequence[Floats], fixed: Pairs, place: Place) -> Integers:
 
 def _weights(margins: Floats) -> Floats | None:
     """Weights with margins @ weights ≥ 1, if there are any: least-distance programming, by way of NNLS."""
+    from scipy.optimize import nnls  # slow to import, and most tableaux never come here
+
     system, goal = np.vstack([margins.T, np.ones(len(margins))]), np.zeros(margins.shape[1] + 1)
     goal[-1] = 1
     mixture, distance = nnls(system, goal, maxiter=30 * len(margins))

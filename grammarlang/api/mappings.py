@@ -116,7 +116,7 @@ class Mappings(Program):
         from grammarlang.api.checking import check_values
 
         place = Place("the command line", 0, " ".join(forms))
-        questions = self.reader.questions([form for found in each(_written, forms) for form in found], place)
+        questions = self.reader.questions([form for found in each(written_argument, forms) for form in found], place)
         blank = len(self.grammar.unvalued) == len(self.grammar.system.constraints)
         names = self.chosen(only or (self.trained if blank and self.trained else [self.untrained]))
         if self.untrained in names:
@@ -207,7 +207,7 @@ class Mappings(Program):
                 yield Question(first)
 
 
-def _written(text: str) -> list[Written]:
+def written_argument(text: str) -> list[Written]:
     """A shell strips quotes, so a form without brackets is on the top level."""
     text = unicodedata.normalize("NFC", text.strip())
     place = Place("the command line", 0, text, 0, len(text))

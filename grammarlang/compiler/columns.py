@@ -1,6 +1,7 @@
 """The columns of an alignment between two strings: those that a link offers, and those of a listed pair."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from grammarlang.phonology.inventory import MORPHEME_EDGE, SYLLABLE_EDGE, WORD_EDGE, Form, Inventory
@@ -36,8 +37,8 @@ def offered(gen: Gen, segments: int, tags: Sequence[int], under_edges: bool) -> 
         gaps += [syllable, Column((MORPHEME_EDGE,), (MORPHEME_EDGE,))]
         gaps += [Column((MORPHEME_EDGE, tag), (MORPHEME_EDGE, tag)) for tag in tags]
     for above, below in gaps:
-        for x, y in sorted(gen.swaps):
-            columns += [Column((x, *above, y), (one, *below, two)) for one in results[y] for two in results[x]]
+        for (x, y), inner in product(sorted(gen.swaps), [below, *[(*below, SYLLABLE_EDGE)] * bool(gen.syllable)]):
+            columns += [Column((x, *above, y), (one, *inner, two)) for one in results[y] for two in results[x]]
         for x, y, fused in sorted(gen.merges):
             columns += [Column((x, *above, y), (*below, result)) for result in results[fused]]
     return list(dict.fromkeys(columns))

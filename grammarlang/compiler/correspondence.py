@@ -96,6 +96,7 @@ def _cells(column: Column, in_upper: bool) -> list[Cell]:
     if len(upper) < 2:
         return [Cell(upper, lower)]
     gap = [Cell((edge,), (edge,) if edge in lower else ()) for edge in upper[1:-1]]
+    gap += [Cell((), (edge,)) for edge in lower if edge < 0 and edge not in upper]
     x, y, last = upper[:1], upper[-1:], lower[-1:]
     if sum(symbol >= 0 for symbol in lower) == 1:
         return (

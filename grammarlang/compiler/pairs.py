@@ -32,10 +32,11 @@ class Side:
             by_cue = [("cue", cue, place) for cue, places in forms.cues[:1] for place in places]
             for key in by_cue or [None if forms.form is None else plain(forms.form)]:
                 self._filed.setdefault(key, []).append((forms, number))
+        self._cues = {cue for forms in self.numbers for cue, _ in forms.cues[:1]}
         self.holding = cache(self._holding)
 
     def _holding(self, form: Form) -> list[int]:
-        keys = [None, plain(form), *(("cue", *cue) for cue in enumerate(form))]
+        keys = [None, plain(form), *(("cue", cue, form[cue]) for cue in self._cues if form)]
         filed = (entry for key in keys for entry in self._filed.get(key, ()))
         return [number for forms, number in filed if holds(forms, form, self._segments, self._place)]
 

@@ -7,7 +7,6 @@ from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from grammarlang.compiler import tables
 from grammarlang.compiler.automata import compile_pattern
@@ -34,7 +33,7 @@ class Space(ABC):
 
     def batches(self, queries: Sequence[Query], constraints: Sequence[int], exact: bool = False) -> Iterator[Lattices]:
         """A lattice for each query, in order, with the marks of these constraints. If `exact`, no syllables are hidden."""
-        done, size = 0, 16
+        done, size = 0, 64
         while done < len(queries):
             lattices = self._lattices(queries[done : done + size], exact).judged_by(constraints)
             yield lattices
@@ -58,6 +57,8 @@ class Space(ABC):
         g = lattices.graphs
         free = np.flatnonzero(lattices.looping & (np.diff(lattices.marks.indptr) == 0)[g.kinds])
         if len(free):
+            from scipy.sparse.csgraph import connected_components  # slow to import, and seldom needed
+
             sources, targets = (g.first_node[lattices.owners[free]] + ends[free] for ends in (g.sources, g.targets))
             graph = csr_array((np.ones(len(free)), (sources, targets)), (len(g.blocks),) * 2)
             _, components = connected_components(graph, connection="strong")

@@ -9,7 +9,7 @@ import numpy as np
 from grammarlang.engine import exact
 from grammarlang.engine.arrays import Floats, Integers
 from grammarlang.engine.exact import Columns
-from grammarlang.engine.kernel import inner, lean
+from grammarlang.engine.kernel import inline, inner, lean
 from grammarlang.engine.lattices import Graphs, Lattices, Sparse, offsets
 from grammarlang.engine.paths import Work, count, draw
 from grammarlang.engine.theories import Comparison, best_ranked, best_weighted, distribute, excess, optimize, weigh
@@ -21,7 +21,7 @@ LONGEST_PATH = 20_000
 VALUE, DRAWN, DRAW, PLASTICITY = range(4)
 # The columns of `Layout.lattices` and `Layout.candidates`.
 CANDIDATE, CANDIDATES, COLUMN, COLUMNS, CELL = range(5)
-START, END, PRINT = range(3)
+START, END = range(2)
 
 
 class Layout(NamedTuple):
@@ -33,6 +33,7 @@ class Layout(NamedTuple):
 
     lattices: Integers
     candidates: Integers
+    prints: Integers
     steps: Integers
     constraints: Integers
     cells: Floats
@@ -60,7 +61,7 @@ def lay_out(lattices: Lattices, sums: bool, dense: Sequence[int] = ()) -> tuple[
     sizes = np.where(small, sizes, 0).astype(np.int64)
     paths, marks = exact.paths(lattices, sizes), Sparse.of(lattices.marks)
     table = np.column_stack([paths.first[:-1], sizes, columns.first[:-1], widths, offsets(sizes * widths)[:-1]])
-    cells, constraints = np.zeros(int(sizes @ widths), np.float64), columns.constraints.copy()
+    cells, constraints = np.zeros(int(sizes @ widths), np.float64), np.append(columns.constraints, np.int32(0))
     _fill(table, Sparse.of(paths.marks(lattices)), constraints, cells, np.empty(lattices.marks.shape[1], np.int64))
 
     salts = np.random.default_rng(0).integers(2**63, size=lattices.marks.shape[1]) | 1
@@ -68,15 +69,23 @@ def lay_out(lattices: Lattices, sums: bool, dense: Sequence[int] = ()) -> tuple[
     prints = np.diff(sums_so_far[marks.first])  # integers wrap round, which a print does not mind
     path_prints = np.diff(np.append(0, np.cumsum(prints[paths.steps]))[paths.starts])
     slots = len(paths.steps) + LONGEST_PATH * np.arange(SLOTS)
-    candidates = np.vstack(
-        [np.column_stack([paths.starts[:-1], paths.starts[1:], path_prints]), np.tile(slots, (3, 1)).T]
-    )
+    candidates = np.column_stack([np.append(paths.starts[:-1], slots), np.append(paths.starts[1:], slots)])
     steps = np.append(paths.steps, np.zeros(SLOTS * LONGEST_PATH, np.int32))
     room = np.empty(max(widths.max(initial=0), 1)), np.empty(sizes.max(initial=0) + 1, np.int64)
-    source = Source(lattices.graphs, marks, columns.looping, prints, Work.of(lattices, sums))
-    return Layout(
-        np.ascontiguousarray(table), np.ascontiguousarray(candidates), steps, constraints, cells, *room
-    ), source
+    cells = _shared(table, cells)
+    layout = Layout(table.astype(np.int32), candidates, np.append(path_prints, slots), steps, constraints, cells, *room)
+    return layout, Source(lattices.graphs, marks, columns.looping, prints, Work.of(lattices, sums))
+
+
+def _shared(table: Integers, cells: Floats) -> Floats:
+    """Tableaux with the same stars share them, which keeps a large lexicon in the processor's cache."""
+    starts: dict[bytes, int] = {}
+    places, size = [], 0
+    for _, candidates, _, columns, cell in table.tolist():
+        places.append(starts.setdefault(cells[cell : cell + candidates * columns].tobytes(), size))
+        size = max(size, places[-1] + candidates * columns)
+    table[:, CELL] = places
+    return np.frombuffer(b"".join(starts)).copy()
 
 
 def state_of(values: Floats, plasticities: Floats | float = 0.0) -> Floats:
@@ -107,7 +116,7 @@ def _fill(table: Integers, marks: Sparse, constraints: Integers, cells: Floats, 
             row[COLUMNS] = kept
 
 
-@inner
+@inline
 def drawn(state: Floats, constraint: int, number: float, noise: float, random: np.random.Generator) -> float:
     """A constraint's value in the draw of this number. Noise is drawn only for those that are asked about."""
     if state[constraint, DRAW] != number:
@@ -131,9 +140,9 @@ def _walk(
     candidate = len(layout.candidates) - 1 - slot
     start = layout.candidates[candidate, START]
     end = start + draw(g, n, w, layout.steps[start : start + LONGEST_PATH], random)
-    layout.candidates[candidate, END], layout.candidates[candidate, PRINT] = end, 0
+    layout.candidates[candidate, END], layout.prints[candidate] = end, 0
     for kind in layout.steps[start:end]:
-        layout.candidates[candidate, PRINT] += source.prints[kind]
+        layout.prints[candidate] += source.prints[kind]
     return candidate
 
 
@@ -150,7 +159,7 @@ def _pick(cells: Floats, candidates: int, columns: int, weights: Floats, best: i
     return chosen
 
 
-@inner
+@inline
 def choose(
     layout: Layout, source: Source, lattice: int, theory: Comparison, sampled: bool, state: Floats, number: float,
     noise: float, slot: int, random: np.random.Generator,

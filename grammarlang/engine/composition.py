@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from grammarlang.engine.arrays import Integers
-from grammarlang.engine.kernel import inner, kernel
+from grammarlang.engine.kernel import inline, inner, kernel
 from grammarlang.engine.lattices import NOTHING, Graphs, Lattices
 
 MOST_ARCS = 5_000_000  # in one lattice
@@ -59,7 +59,7 @@ def compose(lattices: Lattices, machine: Machine, starts: Integers | None = None
     return Lattices(graphs, labels, picks @ lattices.marks + machine.marks[right])
 
 
-@inner
+@inline
 def _slot(table: Integers, keys: Integers, key: int) -> int:
     """Where in an open hash table the number of `key` is, or belongs. Numbers index `keys`."""
     at = np.int64((np.uint64(key) * SCATTER) >> np.uint64(34)) & (len(table) - 1)
@@ -85,7 +85,7 @@ def _number(keys: Integers, most: int) -> tuple[Integers, Integers]:
     return numbers, distinct[:found]
 
 
-@inner
+@inline
 def _find(machine: Arcs, state: int, label: int) -> int:
     """The first of a state's arcs that reads this label or a later one."""
     low, high = machine.first[state], machine.first[state + 1]

@@ -8,7 +8,7 @@ import numpy as np
 from grammarlang.engine.arrays import Floats, Integers
 from grammarlang.engine.composition import TooLarge
 from grammarlang.engine.exact import Columns
-from grammarlang.engine.kernel import inner, kernel, lean
+from grammarlang.engine.kernel import inline, inner, kernel, lean
 from grammarlang.engine.lattices import Graphs, Lattices, Sparse
 from grammarlang.engine.paths import Work, begin, price, relax, tighten
 
@@ -52,7 +52,7 @@ class Front:
         return self._pool[slice(*self._runs[node])]
 
 
-@inner
+@inline
 def _bounds(one: Floats, other: Floats) -> bool:
     for column in range(len(one)):  # noqa: SIM110
         if one[column] > other[column] + 1e-9:

@@ -36,3 +36,8 @@ def lean(function: Function) -> Function:
 def inner(function: Function) -> Function:
     """A lean kernel that only other kernels call, and so is quicker to compile."""
     return kernel(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
+def inline(function: Function) -> Function:
+    """An inner kernel that is copied into its callers, since passing its arrays would take longer than it runs."""
+    return kernel(function, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)

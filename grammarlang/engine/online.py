@@ -5,8 +5,21 @@ from typing import NamedTuple
 import numpy as np
 
 from grammarlang.engine.arrays import Floats, Integers
-from grammarlang.engine.chooser import DRAWN, END, PLASTICITY, PRINT, START, VALUE, Layout, Source, choose, drawn
-from grammarlang.engine.kernel import inner, lean
+from grammarlang.engine.chooser import (
+    CANDIDATE,
+    CELL,
+    COLUMN,
+    DRAWN,
+    END,
+    PLASTICITY,
+    START,
+    VALUE,
+    Layout,
+    Source,
+    choose,
+    drawn,
+)
+from grammarlang.engine.kernel import inline, inner, lean
 from grammarlang.engine.lattices import NOTHING, Sparse
 from grammarlang.engine.theories import Comparison
 from grammarlang.phonology.inventory import SYLLABLE_EDGE, WORD_EDGE
@@ -14,6 +27,7 @@ from grammarlang.phonology.inventory import SYLLABLE_EDGE, WORD_EDGE
 GLA, MAGRI, EDCD = range(3)
 RIP, RRIP, EIP = range(3)
 EIP_DRAWS = 1000
+MANY, AHEAD = 1000, 32  # the data that outgrow the nearest caches, and how many are fetched at a time
 
 UNUSED, OF_PARSE = -1, -2  # in place of a rival lattice
 AMONG = -1  # in place of a tape
@@ -45,7 +59,7 @@ class Rule(NamedTuple):
     leak: float
 
 
-@inner
+@inline
 def _agrees(layout: Layout, evidence: Evidence, candidate: int, datum: int) -> bool:
     steps = layout.steps[layout.candidates[candidate, START] : layout.candidates[candidate, END]]
     for check in range(evidence.first_check[datum], evidence.first_check[datum + 1]):
@@ -65,7 +79,7 @@ def _agrees(layout: Layout, evidence: Evidence, candidate: int, datum: int) -> b
     return True
 
 
-@inner
+@inline
 def _compare(layout: Layout, marks: Sparse, right: int, wrong: int, differences: Floats, moving: Integers) -> int:
     """List in `moving` the constraints that tell two candidates apart, with how much more they mark the wrong one."""
     n = 0
@@ -87,12 +101,12 @@ def _compare(layout: Layout, marks: Sparse, right: int, wrong: int, differences:
     return kept
 
 
-@inner
+@inline
 def _step(rule: Rule, random: np.random.Generator) -> float:
     return rule.plasticity * (1 + rule.spread * random.standard_normal()) if rule.spread else rule.plasticity
 
 
-@inner
+@inline
 def _update(
     rule: Rule, ranked: bool, state: Floats, differences: Floats, moving: Integers, number: float,
     random: np.random.Generator,
@@ -123,7 +137,7 @@ def _update(
         state[constraint, VALUE], differences[constraint] = value, np.inf
 
 
-@inner
+@inline
 def _honour(fixed: Integers, rule: Rule, state: Floats, random: np.random.Generator) -> None:
     """Step each constraint down until it is under those that are fixed above it. `fixed` runs from the top."""
     for higher, lower in fixed:
@@ -132,6 +146,22 @@ def _honour(fixed: Integers, rule: Rule, state: Floats, random: np.random.Genera
             state[lower, VALUE] -= _step(rule, random)
             if state[lower, VALUE] == value:
                 break
+
+
+@inner
+def _fetch(layout: Layout, evidence: Evidence, data: Integers) -> int:
+    """Read what these data will need. Done all at once, the waits for memory overlap; the result means nothing."""
+    total = 0.0
+    for datum in data:
+        total += evidence.lattices[datum, 0]
+    for datum in data:
+        own = evidence.lattices[datum, 0]
+        total += layout.lattices[own, CANDIDATE] + layout.lattices[max(own, evidence.lattices[datum, 2]), CELL]
+    for datum in data:
+        for lattice in evidence.lattices[datum]:
+            row = layout.lattices[max(lattice, 0)]
+            total += layout.prints[row[CANDIDATE]] + layout.constraints[row[COLUMN]]
+    return int(total > 0)
 
 
 @lean
@@ -146,7 +176,9 @@ def learn(
     """
     noise, sampled = rule.noise, theory.probabilistic
     whole = rule.whole and rule.parse == RIP
-    for datum in order:
+    for position, datum in enumerate(order):
+        if position % AHEAD == 0 and len(evidence.lattices) > MANY:
+            layout.alive[0] = _fetch(layout, evidence, order[position : position + AHEAD])
         own, forward, backward = evidence.lattices[datum]
         number, parse = number + 1, -1
         if whole or forward == OF_PARSE or rule.parse == RRIP:
@@ -158,7 +190,7 @@ def learn(
             if rivals != UNUSED:
                 winner = choose(layout, source, rivals, theory, sampled, state, number, noise, slot, random)
                 if whole:
-                    wrong = layout.candidates[winner, PRINT] != layout.candidates[parse, PRINT]
+                    wrong = layout.prints[winner] != layout.prints[parse]
                 else:
                     wrong = not _agrees(layout, evidence, winner, datum)
                 if wrong:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grammarlang.engine.arrays import Floats, Integers
-from grammarlang.engine.kernel import inner
+from grammarlang.engine.kernel import inline, inner
 from grammarlang.engine.lattices import Graphs, Sparse
 from grammarlang.engine.paths import TIE, Work, begin, branches, price, relax, tighten, total
 from grammarlang.phonology.theories import Theory
@@ -27,7 +27,7 @@ class Comparison(NamedTuple):
         return cls(theory.ranked, theory.probabilistic, theory.exponential, float(theory.least))
 
 
-@inner
+@inline
 def weigh(theory: Comparison, values: Floats, columns: int) -> None:
     """Turn the first so many values into weights."""
     shift = 0.0
@@ -91,7 +91,7 @@ def distribute(
         least = max(2 * least, 0.25)
 
 
-@inner
+@inline
 def best_ranked(cells: Floats, candidates: int, columns: int, values: Floats, alive: Integers) -> int:
     """Leave the optimal candidates in `alive`, and give their number. `cells` holds one column after another."""
     for candidate in range(candidates):
@@ -120,7 +120,7 @@ def best_ranked(cells: Floats, candidates: int, columns: int, values: Floats, al
     return n
 
 
-@inner
+@inline
 def excess(cells: Floats, candidates: int, columns: int, weights: Floats, one: int, other: int) -> float:
     """How much more one candidate costs than another. Shared marks cancel first, so a tie is exactly 0."""
     more, size = 0.0, 0.0
@@ -130,7 +130,7 @@ def excess(cells: Floats, candidates: int, columns: int, weights: Floats, one: i
     return more if abs(more) > TIE * size else 0.0
 
 
-@inner
+@inline
 def best_weighted(cells: Floats, candidates: int, columns: int, weights: Floats, alive: Integers) -> int:
     alive[0], n = 0, 1
     for candidate in range(1, candidates):

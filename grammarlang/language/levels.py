@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import combinations, count, product
+from itertools import combinations, count, pairwise, product
 
 from grammarlang.errors import GrammarError, Place, each, error, listing
 from grammarlang.formats.forms import Alphabet
@@ -59,7 +59,7 @@ def level_named(name: Node, levels: Sequence[Level], source: Source) -> int:
 def link_named(upper: Node, lower: Node, levels: Sequence[Level], source: Source) -> int:
     above, below = each(lambda name: level_named(name, levels, source), (upper, lower))
     if below != above + 1:
-        links = listing(f"{one.name} -> {other.name}" for one, other in zip(levels, levels[1:], strict=False))
+        links = listing(f"{one.name} -> {other.name}" for one, other in pairwise(levels))
         raise error(lower.place, f"`{lower.text}` is not the level just under `{upper.text}`", f"the links are {links}")
     return above
 

@@ -1,9 +1,11 @@
 """From one line to its syntax tree, with Lark."""
 
 import re
+import sys
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 from lark.lark import PostLex
@@ -31,7 +33,8 @@ def _parser() -> Lark:
     source = files("grammarlang.language").joinpath("phon.lark").read_text("utf-8")
     for placeholder, expression in (("<name>", NAME), ("<letter>", LETTER)):
         source = source.replace(placeholder, expression.replace("/", r"\/"))
-    return Lark(source, parser="lalr", start=list(slips.LINES), postlex=WholeWords(), propagate_positions=True)
+    cache = str(Path(__file__).with_name("__pycache__") / f"phon.{sys.implementation.cache_tag}.lark")
+    return Lark(source, cache=cache, parser="lalr", start=list(slips.LINES), postlex=WholeWords(), propagate_positions=True)
 
 
 def parse(line: Place, rule: str) -> Node:

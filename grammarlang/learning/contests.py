@@ -36,24 +36,21 @@ class Contests:
         def number(query: Query | None, wanted: bool = True) -> int:
             return numbers.setdefault(query, len(numbers)) if query is not None and wanted else UNUSED
 
-        # Queries of one shape are built together, so each kind is numbered in a run.
-        table = np.column_stack(
-            [
-                [number(datum.own) for datum in data],
-                [OF_PARSE if datum.production is None else number(datum.production, production) for datum in data],
-                [number(datum.comprehension, comprehension) for datum in data],
-            ]
-        ).astype(np.int64)
+        def row(datum: Datum) -> tuple[int, int, int]:
+            own, forward = number(datum.own), number(datum.production, production)
+            return own, OF_PARSE if datum.production is None else forward, number(datum.comprehension, comprehension)
+
+        table = np.array([row(datum) for datum in data], np.int32)
         lattices, known = space.lattices(list(numbers), constraints), len(numbers)
         _refuse_impossible(space, data, np.flatnonzero(lattices.sizes[table[:, 0]] == 0))
         rivals = {}
-        for row in np.flatnonzero(table[:, 1] == OF_PARSE).tolist():
-            own = lattices.chosen([table[row, 0]])
+        for hidden in np.flatnonzero(table[:, 1] == OF_PARSE).tolist():
+            own = lattices.chosen([table[hidden, 0]])
             if own.graphs.cyclic[0] or exact.counts(own)[0] > MOST_PARSES:
                 cause = f"this row has no input, and more than {MOST_PARSES:,} candidates could give it one"
-                raise error(data[row].place, cause, "write its input, or list the possible ones in a `lexicon`")
+                raise error(data[hidden].place, cause, "write its input, or list the possible ones in a `lexicon`")
             parses = space.candidates(own, exact.paths(own, np.array([MOST_PARSES])))
-            rivals[int(table[row, 0])] = [number(space.input(parse)) for parse in parses]
+            rivals[int(table[hidden, 0])] = [number(space.input(parse)) for parse in parses]
         lattices = Lattices.joined([lattices, *space.batches(list(numbers)[known:], constraints)])
         space.refuse_free_edits(lattices)
         return cls(data, list(numbers), lattices, table, rivals)

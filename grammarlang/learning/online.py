@@ -150,7 +150,7 @@ class School:
             yield order
 
     def _evidence(self, space: Space, contests: Contests) -> Evidence:
-        rivals = np.full(len(self.layout.candidates), UNUSED, np.int64)
+        rivals = np.full(len(self.layout.candidates), UNUSED, np.int32)
         for lattice, own in contests.rivals_of_parses.items():
             rivals[self.layout.lattices[lattice, CANDIDATE] :][: len(own)] = own
         checks = [list(space.checks(datum.own)) for datum in contests.data]

@@ -8,6 +8,8 @@ from grammarlang.errors import Place, error, suggest
 from grammarlang.phonology.inventory import Inventory
 from grammarlang.phonology.patterns import Pattern
 
+SPACE_BESIDE_PUNCTUATION = re.compile(r" (?=[][(){},*])|(?<=[][(){},*]) ")
+
 
 @dataclass(frozen=True)
 class Prior:
@@ -80,4 +82,4 @@ class Names:
 
 
 def _tight(name: str) -> str:
-    return re.sub(r" ?([][(){},*]) ?", r"\1", " ".join(name.split()))
+    return SPACE_BESIDE_PUNCTUATION.sub("", " ".join(name.split()))

@@ -84,6 +84,8 @@ def given(chain: Chain) -> list[int]:
 
 def plain(form: Form, like: Form = ()) -> Form:
     """A form's segments, and those kinds of edge that `like` has. The others are hidden structure."""
+    if min(form, default=0) >= 0:
+        return form
     return tuple(s for s in form if s >= 0 or (s in (SYLLABLE_EDGE, MORPHEME_EDGE) and s in like))
 
 

@@ -8,6 +8,14 @@ import tempfile
 import time
 from statistics import median
 
+# A process inherits its parent's peak memory, so a small one starts it.
+STOPWATCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+"""
+
 
 class Bench:
     def __init__(self, folder):
@@ -37,17 +45,9 @@ class Bench:
         print(f"| {text} | | |", flush=True)
 
     def _run(self, arguments, cold):
-        with tempfile.TemporaryDirectory() as cache, tempfile.TemporaryFile() as output:
+        with tempfile.TemporaryDirectory() as cache:
             environment = os.environ | ({"NUMBA_CACHE_DIR": cache} if cold else {})
-            command = [sys.executable, "-m", "grammarlang", *map(str, arguments)]
-            start = time.perf_counter()
-            process = subprocess.Popen(
-                command, cwd=self.folder, env=environment, stdout=output, stderr=subprocess.DEVNULL
-            )
-            _, status, usage = os.wait4(process.pid, 0)
-            seconds = time.perf_counter() - start
-            process.returncode = os.waitstatus_to_exitcode(status)
-            if process.returncode:
-                raise subprocess.CalledProcessError(process.returncode, command)
-            output.seek(0)
-            return seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024), output.read()
+            command = [sys.executable, "-c", STOPWATCH, sys.executable, "-m", "grammarlang", *map(str, arguments)]
+            done = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, check=True)
+        seconds, peak = map(float, done.stderr.split())
+        return seconds, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024), done.stdout
