@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 Row = dict[str, Any]
@@ -17,7 +18,7 @@ class Table:
     @classmethod
     def of(cls, name: str, rows: Iterable[Row]) -> "Table":
         rows = list(rows)
-        headings = dict.fromkeys(heading for row in rows for heading in row)
+        headings = dict.fromkeys(chain.from_iterable(rows))
         return cls(name, {heading: [row.get(heading) for row in rows] for heading in headings})
 
     def __len__(self) -> int:

@@ -96,11 +96,18 @@ class Faithfulness:
         for number, (up, down) in enumerate(candidate.links()):
             form, (start, end) = (candidate.upper, up) if self.level == "underlying" else (candidate.lower, down)
             sees = "." in (self.left.text + self.right.text).replace("...", "")
-            before, after = ([s for s in part if s != "." or sees] for part in (("#", *form[:start]), (*form[end:], "#")))
+            before, after = (
+                [s for s in part if s != "." or sees] for part in (("#", *form[:start]), (*form[end:], "#"))
+            )
             choices = (
                 self.side(self.above, candidate.upper[slice(*up)]),
                 self.side(self.below, candidate.lower[slice(*down)]),
-                [b for at in range(len(before) + 1) for stop, b in self.left.match(before, at, []) if stop == len(before)],
+                [
+                    b
+                    for at in range(len(before) + 1)
+                    for stop, b in self.left.match(before, at, [])
+                    if stop == len(before)
+                ],
                 [b for _, b in self.right.match(after, 0, [])],
             )
             if any(oracle.Ban(None).agrees([b for part in bound for b in part]) for bound in product(*choices)):
@@ -135,13 +142,27 @@ def gens(draw, sounds):
         return draw(strategies.classes(sounds))
 
     (deleted, deletable), (inserted, insertable) = some(), draw(st.sampled_from([(s, {s}) for s in sounds.segments]))
-    gen = Gen(deletable, draw(st.integers(0, 2)), insertable, draw(st.sampled_from([0, 1, 1, 2])), set(), draw(st.booleans()), {}, None, None)
+    gen = Gen(
+        deletable,
+        draw(st.integers(0, 2)),
+        insertable,
+        draw(st.sampled_from([0, 1, 1, 2])),
+        set(),
+        draw(st.booleans()),
+        {},
+        None,
+        None,
+    )
     lines = [f"delete {deleted} at most {gen.deletions}"] * bool(gen.deletions) + ["swap"] * gen.swaps
     lines += [f"insert {inserted} at most {gen.insertions}"] * bool(gen.insertions)
     bundles = {s: [sounds.values[feature][s] for feature in strategies.FEATURES] for s in sounds.segments}
     if draw(st.booleans()):
         lines += ["change voice"]
-        gen.changes |= {(x, y) for x, y in product(bundles, repeat=2) if bundles[x][1:] == bundles[y][1:] and bundles[x] != bundles[y]}
+        gen.changes |= {
+            (x, y)
+            for x, y in product(bundles, repeat=2)
+            if bundles[x][1:] == bundles[y][1:] and bundles[x] != bundles[y]
+        }
     if draw(st.booleans()):
         (one, sources), (other, targets) = some(), draw(st.sampled_from([(s, {s}) for s in sounds.segments]))
         lines += [f"change {one} -> {other}"]
@@ -150,9 +171,15 @@ def gens(draw, sounds):
         (one, firsts), (other, seconds) = some(), some()
         lines += [f"merge {one} {other}"]
         for x, y in product(firsts, seconds):
-            gen.merges[x, y] = {z for z in bundles if all(v in pair for v, *pair in zip(bundles[z], bundles[x], bundles[y], strict=True))}
+            gen.merges[x, y] = {
+                z
+                for z in bundles
+                if all(v in pair for v, *pair in zip(bundles[z], bundles[x], bundles[y], strict=True))
+            }
     if draw(st.booleans()):
-        gen.syllable = oracle.sequence([oracle.optional(terms_of(some())), terms_of(some()), oracle.optional(terms_of(some()))])
+        gen.syllable = oracle.sequence(
+            [oracle.optional(terms_of(some())), terms_of(some()), oracle.optional(terms_of(some()))]
+        )
         lines += [f"syllables {gen.syllable.text}"]
     if draw(st.integers(0, 3)) == 0:
         gen.never = oracle.Ban(oracle.sequence([terms_of(some()), terms_of(some())]))
@@ -191,16 +218,31 @@ class Grammar:
 
     def tableau(self, upper):
         """Every candidate, as its form and its violations."""
-        return [("".join(c.lower) or "∅", tuple(own.violations(c) for own in self.constraints)) for c in self.gen.candidates(upper)]
+        return [
+            ("".join(c.lower) or "∅", tuple(own.violations(c) for own in self.constraints))
+            for c in self.gen.candidates(upper)
+        ]
 
 
 @st.composite
 def grammars(draw, fewest=1, most=5, longest=3):
     sounds = draw(strategies.sounds())
     gen = draw(gens(sounds))
-    special = [shaped("Linearity", (2, 2)), shaped("Uniformity", (2, 1)), shaped("Max([])", (1, 0)), shaped("Dep([])", (0, 1))]
+    special = [
+        shaped("Linearity", (2, 2)),
+        shaped("Uniformity", (2, 1)),
+        shaped("Max([])", (1, 0)),
+        shaped("Dep([])", (0, 1)),
+    ]
     kinds = st.one_of(faithfulness(sounds), strategies.bans(sounds, True).map(structural), st.sampled_from(special))
-    inputs = draw(st.lists(strategies.forms(sounds, shortest=0, longest=longest - gen.insertions // 2), min_size=1, max_size=3, unique=True))
+    inputs = draw(
+        st.lists(
+            strategies.forms(sounds, shortest=0, longest=longest - gen.insertions // 2),
+            min_size=1,
+            max_size=3,
+            unique=True,
+        )
+    )
     return Grammar(sounds, gen, draw(st.lists(kinds, min_size=fewest, max_size=most)), inputs)
 
 
@@ -211,7 +253,9 @@ def winners(tableau, cost):
 
 def by_ranking(values):
     strata = sorted(set(values), reverse=True)
-    return lambda marks: [sum(n for n, value in zip(marks, values, strict=True) if value == stratum) for stratum in strata]
+    return lambda marks: [
+        sum(n for n, value in zip(marks, values, strict=True) if value == stratum) for stratum in strata
+    ]
 
 
 def probabilities(tableau, weights):

@@ -1,5 +1,7 @@
 """Real Praat, and files in its formats."""
 
+from itertools import pairwise
+
 from parselmouth.praat import call, run
 
 STRATEGIES = {
@@ -64,7 +66,7 @@ def four_levels(words, theory="ot"):
     constraints += [(f"{'' if glide else 'No'}Glide({vowel})", 100, 1) for glide, vowel in sequences]
     rows = []
     for n, word in enumerate(words):
-        structural = [sum((a == "j") == glide and b == vowel for a, b in zip(word, word[1:], strict=False)) for glide, vowel in sequences]
+        structural = [sum((a == "j") == glide and b == vowel for a, b in pairwise(word)) for glide, vowel in sequences]
         chains = [f"'w{n}' |{word}| /{word}/", f"'' |{word}| /{word}/", f"'' || /{word}/", "'' || //"]
         for kind, (chain, violated) in enumerate(zip(chains, (n, *range(len(words), len(words) + 3)), strict=True)):
             marks = [0] * (len(words) + 3) + (structural if kind < 3 else [0] * 8)
@@ -110,7 +112,9 @@ def metrical_languages(folder):
 def metrical_grammar(folder, here, settings, languages=None):
     """A grammar that trains one model for each language."""
     rows = [(n, *pair) for n, own in metrical_languages(folder).items() for pair in own]
-    (here / "languages.tsv").write_text("language\tinput\toutput\n" + "".join("{}\t{}\t{}\n".format(*row) for row in rows))
+    (here / "languages.tsv").write_text(
+        "language\tinput\toutput\n" + "".join("{}\t{}\t{}\n".format(*row) for row in rows)
+    )
     text = f'tableaux stress from "{folder}/TS2000Grammar_secondary.txt"\n'
     for n in languages or range(1, 125):
         text += f'data l{n} from "languages.tsv"\n  where language = {n}\ntrain m{n}\n  data l{n}\n'

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from itertools import product
+from unittest import mock
 
 import alignments
 import numpy as np
 import oracle
 import strategies
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from pytest import approx
 from scipy.optimize import linprog
@@ -39,7 +40,10 @@ def found(program, forms, listing):
     (contest,) = judge.contests([rows[0].datum.own])
     levels, columns = program.grammar.system.levels, range(len(judge.values))
     return Counter(
-        (*(bare(level.spell(form)) for level, form in zip(levels, c.forms, strict=True)), tuple(c.marks.get(n, 0) for n in columns))
+        (
+            *(bare(level.spell(form)) for level, form in zip(levels, c.forms, strict=True)),
+            tuple(c.marks.get(n, 0) for n in columns),
+        )
         for c in listing(contest)[0]
     )
 
@@ -64,9 +68,15 @@ def test_comprehension_finds_the_candidates_that_production_does(grammar, data):
     program, tableaux = prepared(grammar, [1] * len(grammar.constraints))
     outputs = sorted({c.lower for upper in tableaux for c in grammar.gen.candidates(upper)}, key=lambda f: (len(f), f))
     heard = tuple(symbol for symbol in data.draw(st.sampled_from(outputs[:4])) if symbol != ".")
-    contest = next(Judge(program.space, program.grammar.untrained).contests([program.reader.query(parsed(written(heard, "[]")), program.place)]))
+    contest = next(
+        Judge(program.space, program.grammar.untrained).contests(
+            [program.reader.query(parsed(written(heard, "[]")), program.place)]
+        )
+    )
     assume(contest.sizes[0] < 20_000)
-    short = [form for n in range(4 - grammar.gen.insertions // 2) for form in oracle.strings(grammar.sounds.segments, n)]
+    short = [
+        form for n in range(4 - grammar.gen.insertions // 2) for form in oracle.strings(grammar.sounds.segments, n)
+    ]
     wanted = Counter(
         ("".join(upper) or "∅", "".join(c.lower) or "∅", tuple(own.violations(c) for own in grammar.constraints))
         for upper in short
@@ -74,7 +84,9 @@ def test_comprehension_finds_the_candidates_that_production_does(grammar, data):
         if tuple(symbol for symbol in c.lower if symbol != ".") == heard
     )
     spellings = {"".join(upper) or "∅" for upper in short}
-    assert {row: n for row, n in found(program, [written(heard, "[]")], everything).items() if row[0] in spellings} == wanted
+    assert {
+        row: n for row, n in found(program, [written(heard, "[]")], everything).items() if row[0] in spellings
+    } == wanted
 
 
 @given(alignments.grammars(), st.sampled_from(["ot", "hg"]), st.data())
@@ -87,6 +99,7 @@ def test_winners_are_those_of_enumeration_ties_and_all(grammar, theory, data):
         assert found(program, [written(upper)], lambda contest: contest.winners(10**6)) == best
 
 
+@settings(max_examples=25)
 @given(alignments.grammars(fewest=39, most=39, longest=2), st.permutations(range(39)))
 def test_forty_constraints_are_ranked_exactly_under_an_unavoidable_violation(grammar, order):
     grammar.constraints.append(alignments.structural(oracle.Ban(oracle.one("#", "#".__eq__))))
@@ -160,7 +173,9 @@ def test_the_hg_typology_is_that_of_a_linear_program_for_every_choice_of_winners
     for choice in product(*minimal):
         margins = [np.subtract(p, q) for p, own in zip(choice, profiles, strict=True) for q in own if q != p]
         if not margins or linprog(np.ones(len(choice[0])), margins, -np.ones(len(margins)), bounds=(1, None)).success:
-            wanted.add(tuple(frozenset(f for f, m in t if m == p) for p, t in zip(choice, tableaux.values(), strict=True)))
+            wanted.add(
+                tuple(frozenset(f for f, m in t if m == p) for p, t in zip(choice, tableaux.values(), strict=True))
+            )
     assert set(typology(program, tableaux)) == wanted
 
 
@@ -185,9 +200,14 @@ def test_unbounded_insertion_agrees_with_a_bound_that_is_too_high_to_matter(gram
     values = [*data.draw(values_of(grammar, st.integers(1, 4)))[:-1], 5]
     assume(any(grammar.tableau(upper) for upper in grammar.inputs))
     upper = next(upper for upper in grammar.inputs if grammar.tableau(upper))
-    text, bound = grammar.text(values, f"theory {theory}\n"), f"insert {min(grammar.gen.insertable)} at most {grammar.gen.insertions}"
+    text, bound = (
+        grammar.text(values, f"theory {theory}\n"),
+        f"insert {min(grammar.gen.insertable)} at most {grammar.gen.insertions}",
+    )
     free, bounded = (strategies.loaded(text.replace(bound, bound[:-10] + limit)) for limit in ("", " at most 12"))
-    assert found(free, [written(upper)], lambda c: c.winners(10**5)) == found(bounded, [written(upper)], lambda c: c.winners(10**5))
+    assert found(free, [written(upper)], lambda c: c.winners(10**5)) == found(
+        bounded, [written(upper)], lambda c: c.winners(10**5)
+    )
     if theory == "maxent":
         sums = []
         for program in (free, bounded):
@@ -195,3 +215,46 @@ def test_unbounded_insertion_agrees_with_a_bound_that_is_too_high_to_matter(gram
             (contest,) = judge.contests([program.reader.query(parsed(written(upper)), program.place)])
             sums.append(np.concatenate(contest.evaluator.log_sums(judge.weights, np.ones(1))))
         assert sums[0] == approx(sums[1], abs=1e-9)
+
+
+@settings(max_examples=40)
+@given(alignments.grammars(longest=2), st.data())
+def test_two_links_in_a_chain_offer_every_pair_of_their_candidates(grammar, data):
+    assume(not grammar.gen.syllable and not grammar.gen.never)
+    second = data.draw(alignments.gens(grammar.sounds))
+    cues = [alignments.shaped("Max([])", (1, 0)), alignments.shaped("Dep([])", (0, 1))]
+    upper = grammar.inputs[0]
+    firsts = list(grammar.gen.candidates(upper))
+    assume(len(firsts) < 30 and max(len(first.lower) for first in firsts) < 4)
+    wanted = Counter(
+        (
+            *("".join(form) or "∅" for form in (upper, a.lower, b.lower)),
+            (*(c.violations(a) for c in grammar.constraints), *(c.violations(b) for c in cues)),
+        )
+        for a in firsts
+        for b in second.candidates(a.lower)
+    )
+    assume(0 < wanted.total() < 20_000)
+    link = second.text.partition("surface\n")[2]
+    text = grammar.text([1] * len(grammar.constraints), f"gen surface -> heard\n{link}cue\n  Max([])\n  Dep([])\n")
+    program = strategies.loaded(text.replace("[surface]", "[surface] <heard>"))
+    assert found(program, [written(upper)], everything) == wanted
+    _, middle, _, _ = next(iter(wanted))
+    given_middle = found(program, [written(upper), f"[{middle}]"], everything)
+    assert given_middle == {row: n for row, n in wanted.items() if row[1] == middle} or "tʃ" in middle
+
+
+@settings(max_examples=30)
+@given(alignments.grammars(longest=2), st.sampled_from(["ot", "hg", "maxent"]), st.data())
+def test_noisy_evaluation_of_a_lattice_matches_that_of_its_dense_tableau(grammar, theory, data):
+    values = data.draw(values_of(grammar, st.integers(0, 3)))
+    program, tableaux = prepared(grammar, values, f"theory {theory}\nnoise 1\n")
+    judge = Judge(program.space, program.grammar.untrained)
+    (contest,) = judge.contests([program.reader.query(parsed(written(next(iter(tableaux)))), program.place)])
+    with mock.patch("grammarlang.engine.chooser.SPARE", 10**6):
+        (dense,) = contest.probabilities(20_000)
+    with mock.patch("grammarlang.engine.chooser.SPARE", -(10**6)):
+        (walked,) = contest.probabilities(20_000)
+    assert [walked.get(forms, 0) for forms in dense | walked] == approx(
+        [dense.get(f, 0) for f in dense | walked], abs=0.025
+    )

@@ -25,11 +25,15 @@ def languages(tables, theory="ot"):
 
 def strata(tables):
     rows = tables["weights"]
-    return [{row["constraint"] for row in rows if row["stratum"] == n} for n in range(1, tables["fit"][0]["strata"] + 1)]
+    return [
+        {row["constraint"] for row in rows if row["stratum"] == n} for n in range(1, tables["fit"][0]["strata"] + 1)
+    ]
 
 
 def test_the_tiny_file_has_two_strata_and_four_languages(run):
-    tables = run("tiny/TinyIllustrativeFile.txt", 'train m\n  learner rcd\nreport typology\nexpect\n  "*NoOns" >> Dep under m\n')
+    tables = run(
+        "tiny/TinyIllustrativeFile.txt", 'train m\n  learner rcd\nreport typology\nexpect\n  "*NoOns" >> Dep under m\n'
+    )
     assert strata(tables) == [{"*No Onset", "*Coda"}, {"Max(t)", "Dep(?)"}]
     assert len(languages(tables)) == 4
 
@@ -68,7 +72,10 @@ def test_the_hungarian_grammar_runs_as_written(desk, shared):
 def test_russian_fits_alike_from_otsoft_and_praat_files_and_lies_on_a_ridge(run, shared):
     stem = "russian/russian_preps_linzen_et_al_2013_grammar"
     data = f'data heard from "{shared}/reference/tableaux/{stem}.PairDistribution"\n'
-    for tables in (run(f"{stem}.txt", "train m\n  theory maxent\n"), run(f"{stem}.OTGrammar", f"{data}train m\n  theory maxent\n  data heard\n")):
+    for tables in (
+        run(f"{stem}.txt", "train m\n  theory maxent\n"),
+        run(f"{stem}.OTGrammar", f"{data}train m\n  theory maxent\n  data heard\n"),
+    ):
         assert tables["fit"][0]["log_likelihood"] == approx(-13.816, abs=5e-4)
         assert not all(row["identified"] for row in tables["weights"])
 
@@ -86,7 +93,12 @@ def test_paters_case_defeats_the_gla_but_not_magris_rule_or_hg(run):
 
 
 @pytest.mark.parametrize(
-    "file", ["hidden/manual-hidden.txt", "maxent-ot/sample_data_frame_empty_inputs.csv", "maxent-ot/sample_data_file_double_aFreq.txt"]
+    "file",
+    [
+        "hidden/manual-hidden.txt",
+        "maxent-ot/sample_data_frame_empty_inputs.csv",
+        "maxent-ot/sample_data_file_double_aFreq.txt",
+    ],
 )
 def test_other_layouts_of_tableaux_can_be_fitted(run, file):
     assert -3 < run(file, "train m\n  theory maxent\n")["fit"][0]["log_likelihood"] <= 0
@@ -116,4 +128,6 @@ def test_the_designers_devoicing_grammar_runs_as_written(desk, shared):
 
 
 def test_the_designers_type_token_grammar_runs_as_written(desk, shared):
-    assert [row["holds"] for row in desk.json("run", shared / "design/examples/type-token.phon")["expectations"]] == [True] * 5
+    assert [row["holds"] for row in desk.json("run", shared / "design/examples/type-token.phon")["expectations"]] == [
+        True
+    ] * 5

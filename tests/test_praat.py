@@ -17,7 +17,10 @@ def generated(seed, theory, hidden=1):
     constraints = [(f"C{n}", centre + step * draw.uniform(-3, 3), step * draw.uniform(0.5, 2)) for n in range(6)]
     profiles = list(product(range(3), repeat=len(constraints)))
     tableaux = {
-        f"in{i}": [(f"[o{i}{n // hidden}]" + f" /p{n}/" * (hidden > 1), marks) for n, marks in enumerate(draw.sample(profiles, 4 * hidden))]
+        f"in{i}": [
+            (f"[o{i}{n // hidden}]" + f" /p{n}/" * (hidden > 1), marks)
+            for n, marks in enumerate(draw.sample(profiles, 4 * hidden))
+        ]
         for i in range(8)
     }
     return constraints, tableaux, [(name, draw.choice(rows)[0].split()[0]) for name, rows in tableaux.items()]
@@ -71,9 +74,13 @@ def test_bidirectional_updates_are_praats(desk, theory, learner, direction, seed
     constraints, _, _ = generated(seed, theory)
     draw, chains = random.Random(seed), list(product(["|a|", "|b|", "|c|"], ["/x/", "/y/"], ["[1]", "[2]", "[3]"]))
     profiles = draw.sample(list(product(range(3), repeat=len(constraints))), len(chains))
-    grammar = praat.ot_multi(theory, constraints, [(" ".join(chain), marks) for chain, marks in zip(chains, profiles, strict=True)])
+    grammar = praat.ot_multi(
+        theory, constraints, [(" ".join(chain), marks) for chain, marks in zip(chains, profiles, strict=True)]
+    )
     data = [("|a|", "[2]"), ("|b|", "[1]"), ("|c|", "[3]")]
-    tables = ours(desk, grammar, data, [f"learner {learner}", f"direction {direction}", "order listed", "epochs 4", "noise 0"])
+    tables = ours(
+        desk, grammar, data, [f"learner {learner}", f"direction {direction}", "order listed", "epochs 4", "noise 0"]
+    )
     theirs = praat.read(desk.write("grammar.txt", grammar))
     for upper, lower in data * 4:
         call(theirs, "Evaluate", 0)
@@ -100,7 +107,9 @@ def test_output_distributions_are_praats(desk, theory, noise):
     constraints, tableaux, _ = generated(5, theory)
     constraints = [(name, round(value % 3) - 0.5, 1) for name, value, _ in constraints]  # with ties, and some negative
     path = desk.write("grammar.txt", praat.ot_grammar(theory, constraints, tableaux))
-    rows = desk.run(f'tableaux typed from "{path}"\nnoise {noise}\nreport frequencies\n  samples 100000\n')["distribution"]
+    rows = desk.run(f'tableaux typed from "{path}"\nnoise {noise}\nreport frequencies\n  samples 100000\n')[
+        "distribution"
+    ]
     predicted = {row["output"]: row["probability"] for row in rows}
     praat.seed(1)
     theirs = call(praat.read(path), "To output Distributions", 30_000, noise)
@@ -114,13 +123,29 @@ def test_populations_of_noisy_learners_end_where_praats_do(desk, theory, learner
     constraints, tableaux, _ = generated(7, theory)
     grammar = desk.write("grammar.txt", praat.ot_grammar(theory, constraints, tableaux))
     draw = random.Random(7)
-    data = desk.write("data.txt", praat.pairs([(name, form, draw.randrange(9)) for name, rows in tableaux.items() for form, _ in rows[:2]]))
-    settings = "  stage 150 samples plasticity 1\n  stage 150 samples plasticity 0.1\n  noise 2\n  spread 0.3\n  learners 400\n"
-    text = f'tableaux typed from "{grammar}"\ndata heard from "{data}"\ntrain m\n  data heard\n  learner {learner}\n{settings}'
+    data = desk.write(
+        "data.txt",
+        praat.pairs([(name, form, draw.randrange(9)) for name, rows in tableaux.items() for form, _ in rows[:2]]),
+    )
+    settings = "  stage 150 samples plasticity 1\n  stage 150 samples plasticity 0.1\n"
+    settings += f"  learner {learner}\n  noise 2\n  spread 0.3\n  learners 400\n"
+    text = f'tableaux typed from "{grammar}"\ndata heard from "{data}"\ntrain m\n  data heard\n{settings}'
     weights, population = desk.run(text)["weights"], []
     praat.seed(2)
     for _ in range(400):
-        call([theirs := praat.read(grammar), praat.read(data)], "Learn", 2, praat.RULES[learner], 1, 150, 0.1, 2, 0.3, True, 1)
+        call(
+            [theirs := praat.read(grammar), praat.read(data)],
+            "Learn",
+            2,
+            praat.RULES[learner],
+            1,
+            150,
+            0.1,
+            2,
+            0.3,
+            True,
+            1,
+        )
         population.append(praat.values(theirs))
     spreads = np.std(population, axis=0)
     assert (abs([row["value"] for row in weights] - np.mean(population, axis=0)) < 4 * spreads * np.sqrt(2 / 400)).all()

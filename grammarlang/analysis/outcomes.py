@@ -1,7 +1,7 @@
 """What a model makes of queries: the winners, their closest rivals, and how probable each candidate is."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -36,6 +36,12 @@ class Judge:
         self.values = np.array(model.values, np.float64)
         self.weights = np.array([model.theory.weight(value) for value in model.values])
         self._depths: list[int] = np.unique(-self.values, return_inverse=True)[1].tolist()
+        self.names = [space.system.constraints[number].name for number in model.constraints]
+        self.heading = self.columns(range(len(self.names)))
+
+    def columns(self, constraints: Iterable[int]) -> dict[str, float]:
+        """These constraints with their values, from the highest."""
+        return {self.names[c]: float(self.values[c]) for c in sorted(constraints, key=lambda c: (self._depths[c], c))}
 
     @property
     def exact(self) -> bool:
@@ -79,9 +85,7 @@ class Contest:
     @cached_property
     def sizes(self) -> Floats:
         """The number of candidates in each lattice."""
-        sizes, acyclic = np.full(len(self.lattices), np.inf), np.flatnonzero(~self.lattices.graphs.cyclic)
-        sizes[acyclic] = exact.counts(self.lattices.chosen(acyclic))
-        return sizes
+        return exact.sizes(self.lattices)
 
     @cached_property
     def optimal(self) -> Lattices:
@@ -100,7 +104,7 @@ class Contest:
         return self.listed(self.optimal, np.full(len(self.lattices), most))
 
     def listed(self, lattices: Lattices, most: Integers) -> list[list[Candidate]]:
-        return self.described(exact.paths(lattices, most))
+        return self.described(exact.paths(lattices, most)) if most.any() else [[] for _ in most]
 
     def described(self, found: Paths) -> list[list[Candidate]]:
         forms, marks = self.judge.space.candidates(self.lattices, found), found.marks(self.lattices)
@@ -113,7 +117,7 @@ class Contest:
 
     def closest(self, wanted: np.ndarray, winners: list[list[Candidate]]) -> list[list[Candidate]]:
         """Contenders: what wins if a constraint that the winner violates rises to the top, or any other sinks."""
-        judge, found = self.judge, [[] for _ in winners]  # type: ignore[var-annotated]
+        judge, found = self.judge, [dict[bytes, None]() for _ in winners]
         theory, base = (judge.theory, judge.values) if judge.theory.ranked else (Comparison.of(HG), judge.weights)
         top, bottom = 1e3 * (abs(base).max(initial=0) + 1), base.min(initial=0) - 1 if judge.theory.ranked else 1e-4
         violated = np.zeros((len(winners), len(base)), bool)
@@ -127,10 +131,12 @@ class Contest:
                 if (chosen := wanted & among[:, constraint]).any():
                     values = base.copy()
                     values[constraint] = value
-                    rivals = self.listed(self.evaluator.optimal(theory, values, chosen), chosen.astype(np.int64))
-                    for own, more in zip(found, rivals, strict=True):
-                        own += more
-        return found
+                    paths = exact.paths(self.evaluator.optimal(theory, values, chosen), chosen)
+                    for lattice, (start, end) in zip(
+                        np.flatnonzero(chosen), pairwise(paths.starts.tolist()), strict=True
+                    ):
+                        found[lattice][paths.steps[start:end].tobytes()] = None
+        return self.described(_gathered(found))
 
     def probabilities(self, samples: int | None, population: bool = False) -> list[dict[Query, float]]:
         """Of the candidates' forms. Where MaxEnt has too many to list, only of those that samples turn up."""
@@ -190,15 +196,19 @@ class Contest:
         for candidate in np.flatnonzero(tallies).tolist():
             start, end = layout.candidates[candidate]
             paths[owners[candidate]][layout.steps[start:end].tobytes()] += int(tallies[candidate])
-        steps = [path for own in paths for path in own]
-        found = Paths(
-            offsets([]), offsets([len(path) // 4 for path in steps]), np.frombuffer(b"".join(steps), np.int32)
-        )
-        forms, counts = iter(judge.space.candidates(lattices, found)), [Counter[Query]() for _ in paths]
+        forms = iter(judge.space.candidates(lattices, _gathered(paths)))
+        counts = [Counter[Query]() for _ in paths]
         for own, tally_of in zip(counts, paths, strict=True):
             for times in tally_of.values():
                 own[next(forms)] += times
         return [_shares(own) for own in counts]
+
+
+def _gathered(paths: Sequence[Collection[bytes]]) -> Paths:
+    """Each lattice's paths, given as the bytes of their kinds of arc."""
+    steps = [path for own in paths for path in own]
+    starts = offsets([len(path) // 4 for path in steps])
+    return Paths(offsets([len(own) for own in paths]), starts, np.frombuffer(b"".join(steps), np.int32))
 
 
 def _shares(counts: Counter[Query]) -> dict[Query, float]:

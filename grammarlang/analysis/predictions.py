@@ -7,7 +7,7 @@ import numpy as np
 
 from grammarlang.analysis.outcomes import MOST_TIES, Candidate, Judge
 from grammarlang.engine import exact
-from grammarlang.phonology.multilevel import Dominates, HasValue, Loses, Maps, Prediction, Query
+from grammarlang.phonology.multilevel import Dominates, HasValue, Loses, Maps, Prediction, Query, Selection
 from grammarlang.tables import Row
 
 Verdict = tuple[bool, str]
@@ -48,16 +48,25 @@ def _sure(judge: Judge, claim: Maps, winners: list[Candidate]) -> bool:
 def _maps(judge: Judge, claim: Maps, winners: dict[Query, list[Candidate]]) -> Verdict:
     space, best = judge.space, winners[claim.input]
     if _sure(judge, claim, best):
-        return True, space.text(best[0].forms, claim.input)
+        return True, _output(judge, best[0], claim.input)
     if not winners[claim.both]:
-        return False, "`gen` cannot produce it" + (f"; {space.text(best[0].forms, claim.input)} wins" if best else "")
+        return False, "`gen` cannot produce it" + (f"; {_output(judge, best[0], claim.input)} wins" if best else "")
     wrong = [winner for winner in best if not space.agrees(winner.forms, claim.both)]
     if not wrong:  # too many ties to list, so they are counted
         all_, own = (exact.counts(next(judge.contests([query])).optimal)[0] for query in (claim.input, claim.both))
         return bool(np.isclose(all_, own, rtol=1e-12)), f"{own:,.0f} of {all_:,.0f} optimal candidates"
-    others = ", ".join(list(dict.fromkeys(space.text(winner.forms, claim.input) for winner in wrong))[:5])
+    others = ", ".join(list(dict.fromkeys(_output(judge, winner, claim.input) for winner in wrong))[:5])
     reason = _reason(judge, wrong[0], winners[claim.both][0])
     return False, f"{others} wins: {reason}" if reason else f"it ties with {others}"
+
+
+def _output(judge: Judge, candidate: Candidate, given: Query) -> str:
+    """A candidate's forms, but for those that were given."""
+    if isinstance(candidate.forms, Selection) or isinstance(given, Selection):
+        return judge.space.text(candidate.forms)
+    return judge.space.text(
+        tuple(new if old is None else None for new, old in zip(candidate.forms, given, strict=True))
+    )
 
 
 def _loses(judge: Judge, claim: Loses, winners: dict[Query, list[Candidate]]) -> Verdict:
@@ -82,10 +91,10 @@ def _reason(judge: Judge, winner: Candidate, loser: Candidate) -> str:
             if sum(n for other, n in more.items() if model.values[other] == model.values[c])
         )
         deciding = [c for c in more if model.values[c] == top and more[c] > 0]
-        return f"{' and '.join(_name(judge, c) for c in deciding)} decides"
+        return f"{' and '.join(judge.names[c] for c in deciding)} decides"
     heaviest = max(more, key=lambda c: more[c] * judge.weights[c])
     return (
-        f"harmony {0 - judge.cost(winner):.6g} against {0 - judge.cost(loser):.6g}, mostly by {_name(judge, heaviest)}"
+        f"harmony {0 - judge.cost(winner):.6g} against {0 - judge.cost(loser):.6g}, mostly by {judge.names[heaviest]}"
     )
 
 
@@ -101,7 +110,3 @@ def _values(judge: Judge, claim: HasValue | Dominates) -> Verdict:
     furthest = max(claim.constraints, key=lambda number: abs(values[number] - float(claim.value)))
     decimals = max(1, -int(claim.value.as_tuple().exponent))
     return abs(Decimal(repr(values[furthest])) - claim.value) <= Decimal("0.5").scaleb(-decimals), shown(furthest)
-
-
-def _name(judge: Judge, constraint: int) -> str:
-    return judge.space.system.constraints[judge.model.constraints[constraint]].name

@@ -138,35 +138,28 @@ class _Tableau:
         candidates = list(self.candidates.values())
         if isinstance(self.query, Selection):
             candidates.sort(key=lambda candidate: candidate.forms.candidates)  # type: ignore[union-attr]
-        marked = (
-            {c for candidate in candidates for c in candidate.marks}
-            if len(model.values) > ALL_COLUMNS
-            else range(len(model.values))
-        )
-        columns = sorted(marked, key=lambda c: (-model.values[c], c))
-        names = {c: space.system.constraints[model.constraints[c]].name for c in columns}
-        values = {names[c]: float(model.values[c]) for c in columns}
-        winners = {CORRECT: {c.forms for c in self.correct}} | {
-            m: {w.forms for w in r.winners} for m, (_, r) in self.races.items()
-        }
-        moves, given = self._moves(), self.question.datum.own if len(self.races) > 1 else self.query
-        rows = []
+        names, values = judge.names, judge.heading
+        if len(names) > ALL_COLUMNS:
+            values = judge.columns({c for candidate in candidates for c in candidate.marks})
+        winners = {CORRECT: {c.forms for c in self.correct}}
+        winners |= {mark: {winner.forms for winner in race.winners} for mark, (_, race) in self.races.items()}
+        moves, alone, blank = self._moves(), len(self.races) == 1, dict.fromkeys(values, 0)
+        given = self.query if alone else self.question.datum.own
+        about: Row = {"model": model.name, "theory": model.theory.name, "input": space.text(given)}
+        rows: list[Row] = []
         for candidate in candidates:
             mark = [mark for mark, forms in winners.items() if candidate.forms in forms]
-            fatal = self._fatal(candidate, columns) if len(self.races) == 1 and judge.theory.ranked else None
+            fatal = self._fatal(candidate) if alone and judge.theory.ranked and PRODUCED not in mark else None
+            competes = alone or space.agrees(candidate.forms, self.query)
             rows.append(
-                {
-                    "model": model.name,
-                    "theory": model.theory.name,
-                    "input": space.text(given),
+                about
+                | {
                     "candidate": space.text(candidate.forms, given),
-                    "optimal": bool({*mark} - {CORRECT}),
+                    "optimal": mark not in ([], [CORRECT]),
                     "mark": " ".join(mark),
                     "harmony": None if judge.theory.ranked else 0.0 - judge.cost(candidate),
-                    "probability": self.probabilities.get(candidate.forms, 0.0)
-                    if space.agrees(candidate.forms, self.query) or len(self.races) == 1
-                    else None,
-                    "violations": {names[c]: count(candidate.marks.get(c, 0)) for c in columns},
+                    "probability": self.probabilities.get(candidate.forms, 0.0) if competes else None,
+                    "violations": blank | {names[c]: count(n) for c, n in candidate.marks.items()},
                     "fatal": fatal and names[fatal[0]],
                     "fatal_mark": fatal and fatal[1],
                     "values": values,
@@ -175,12 +168,11 @@ class _Tableau:
             )
         return rows
 
-    def _fatal(self, candidate: Candidate, columns: list[int]) -> tuple[int, int] | None:
+    def _fatal(self, candidate: Candidate) -> tuple[int, int] | None:
         """The constraint whose mark puts a candidate out, and which of its marks that is."""
         winner, values = self.race.winners[0], self.judge.model.values
-        for _, stratum in groupby(
-            (c for c in columns if c in candidate.marks or c in winner.marks), key=values.__getitem__
-        ):
+        columns = sorted({*candidate.marks, *winner.marks}, key=lambda c: (-values[c], c))
+        for _, stratum in groupby(columns, key=values.__getitem__):
             own: Any = [(c, candidate.marks.get(c, 0), winner.marks.get(c, 0)) for c in stratum]
             if sum(marks - best for _, marks, best in own) > 1e-9:
                 spare = sum(best - marks for _, marks, best in own if best > marks)

@@ -20,7 +20,7 @@ MOST_STEPS = 60_000_000  # partial rankings that differ in their effect, times c
 
 
 def typology(space: Space, inputs: Sequence[Query], theory: Theory, place: Place) -> Table:
-    """A language is a set of winners for each input, so profiles that only align the same forms differently make one."""
+    """A language is a set of winners for each input, whatever alignments those forms have."""
     constraints, fixed = range(len(space.system.constraints)), space.system.fixed
     batches = [(lattices, n) for lattices in space.contests(inputs, constraints) for n in range(len(lattices))]
     fronts = [front(lattices, n, place) for lattices, n in batches]
@@ -107,7 +107,7 @@ def _table(start: int, moves: Callable[[int], Iterator[tuple[int, int, int]]], c
 
 
 def weighted(fronts: Sequence[Floats], fixed: Pairs, place: Place) -> Integers:
-    """The same for HG, with positive weights: input by input, every contender that the choices so far leave possible."""
+    """The same for HG, with positive weights: input by input, each contender that the choices so far allow."""
     unit = np.eye(fronts[0].shape[1])
     base = np.vstack([unit, *(unit[higher] - unit[lower] for higher, lower in fixed)])
     options = []

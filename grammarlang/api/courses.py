@@ -51,7 +51,7 @@ def plan(course: Course, space: Space, data: Mapping[str, Sequence[Datum]], diag
             f"the edits that can repeat run through more than {LARGEST_BLOCK:,} states",
             "bound them: `at most 2`",
         )
-    about = {
+    about: Row = {
         "model": course.name,
         "data": ", ".join(course.data_sets),
         "theory": course.theory.name,

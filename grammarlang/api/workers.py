@@ -1,13 +1,16 @@
 """Spreading work over processes. A task depends on nothing but its arguments, so their number changes no result."""
 
 import signal
+import sys
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Generic, TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 Outcome = TypeVar("Outcome")
 Progress = Callable[[str, float], None]  # hears what share of a model's work is done
@@ -41,7 +44,7 @@ class Workers:
             report(model)
         shareable = sorted(task.seconds for task in tasks)[:-1]
         if self.jobs == 1 or not shareable or (self.jobs is None and sum(shareable) < WORTH_A_WORKER):
-            finished = ((number, task.work(partial(report, task.model))) for number, task in enumerate(tasks))
+            finished = ((number, _perform(task, partial(report, task.model))) for number, task in enumerate(tasks))
         else:
             import joblib
 
@@ -70,5 +73,17 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
+def _perform(task: Task[Outcome], progress: Callable[[float], None]) -> Outcome:
+    # The matrices are too small for threads to pay, and a result must not depend on their number.
+    with _libraries(len(sys.modules)).limit(limits=1):
+        return task.work(progress)
+
+
+@lru_cache(1)
+def _libraries(modules: int) -> ThreadpoolController:
+    """Finding them takes a while, so it is done again only after an import."""
+    return ThreadpoolController()
+
+
 def _numbered(number: int, task: Task[Outcome]) -> tuple[int, Outcome]:
-    return number, task.work(lambda share: None)
+    return number, _perform(task, lambda share: None)

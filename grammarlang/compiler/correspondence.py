@@ -17,7 +17,7 @@ from grammarlang.compiler.machines import explore
 from grammarlang.compiler.tables import hopeful
 from grammarlang.engine.arrays import Integers
 from grammarlang.errors import Place, error
-from grammarlang.phonology.inventory import MORPHEME_EDGE, WORD_EDGE, Form
+from grammarlang.phonology.inventory import MORPHEME_EDGE, SYLLABLE_EDGE, WORD_EDGE, Form
 from grammarlang.phonology.links import Correspondence
 from grammarlang.phonology.patterns import Binding, Choice, Pattern, Repeat, Slot, Term, Terms
 
@@ -30,6 +30,7 @@ class Cell(NamedTuple):
     upper: Form
     lower: Form
     role: int = PLAIN
+    straddles: bool = False  # a merger across a morpheme edge
 
 
 class Guesses(NamedTuple):
@@ -46,7 +47,7 @@ def compile_correspondence(
     steps = [_cells(column, body.in_upper) for column in columns]
     cells = list(dict.fromkeys(cell for step in steps for cell in step if cell.upper != (WORD_EDGE,)))
     # Every cell comes twice in the pattern's alphabet; its second copy stands for the one being asked about.
-    automaton = compile_pattern(_Translation(body, cells).pattern(), 2 * len(cells), place)
+    automaton = compile_pattern(_Translation(body, cells, within is not None).pattern(), 2 * len(cells), place)
     targets, marks = automaton.targets.tolist(), automaton.marks.tolist()
     live = hopeful(automaton, range(len(cells))).tolist()
     behaviours: dict[tuple[bytes, int], int] = {}
@@ -100,7 +101,9 @@ def _cells(column: Column, in_upper: bool) -> list[Cell]:
     x, y, last = upper[:1], upper[-1:], lower[-1:]
     if sum(symbol >= 0 for symbol in lower) == 1:
         return (
-            [Cell(x, last, FIRST_MERGED), *gap, Cell(y, last, SECOND_MERGED)] if in_upper else [*gap, Cell(x + y, last)]
+            [Cell(x, last, FIRST_MERGED), *gap, Cell(y, last, SECOND_MERGED)]
+            if in_upper
+            else [*gap, Cell(x + y, last, PLAIN, MORPHEME_EDGE in upper)]
         )
     one, two = ((x, last), (y, lower[:1])) if in_upper else ((y, lower[:1]), (x, last))
     return [Cell(*one, FIRST_SWAPPED), *gap, Cell(*two, SECOND_SWAPPED)]
@@ -109,12 +112,14 @@ def _cells(column: Column, in_upper: bool) -> list[Cell]:
 class _Translation:
     """A correspondence as an ordinary pattern, whose segments are cells."""
 
-    def __init__(self, body: Correspondence, cells: list[Cell]) -> None:
-        self.body, self.cells = body, cells
+    def __init__(self, body: Correspondence, cells: list[Cell], confined: bool) -> None:
+        """If `confined`, a focus of several segments lies within one morpheme."""
+        self.body, self.cells, self.confined = body, cells, confined
         self.own = [cell.upper if body.in_upper else cell.lower for cell in cells]
         context = Pattern(body.left + body.right)
         unseen = [bool(own) and (own[0] < MORPHEME_EDGE or not context.sees(own[0])) for own in self.own]
-        edges = [all(symbol < 0 for symbol in cell.upper + cell.lower) for cell in cells]
+        passable = (SYLLABLE_EDGE,) if confined else range(-len(cells) - 3, 0)
+        edges = [all(symbol in passable for symbol in cell.upper + cell.lower) for cell in cells]
         self.skip = Repeat("", (self._slot(lambda n: unseen[n] or not self.own[n]),))
         self.gap = Repeat("", (self._slot(edges.__getitem__),))
 
@@ -130,7 +135,9 @@ class _Translation:
     def _focus(self) -> Iterator[list[Slot]]:
         upper, lower = self.body.upper, self.body.lower
         if len(upper) > len(lower):
-            yield [self._pair(upper, lower[0], PLAIN)]
+            merged = self._pair(upper, lower[0], PLAIN)
+            straddling = self._slot(lambda n: self.confined and self.cells[n].straddles)
+            yield [replace(merged, symbols=merged.symbols - straddling.symbols)]
             yield [self._pair(upper[:1], lower[0], FIRST_MERGED), self._pair(upper[1:], lower[0], SECOND_MERGED)]
             return
         if len(upper) == 1:

@@ -94,33 +94,44 @@ class Link:
 
     def _add_listed(self, builder: Builder, upward: bool) -> None:
         """A tree that reads the known form, and from its nodes chains that write the columns and the other form."""
-        edges = WORD_EDGE, self.columns[EDGES], NOTHING
-        builder.arc(None, WORD_EDGE, ("read", ()), edges)
-        builder.arc(("write", (), ()), WORD_EDGE, None, edges)
-        for symbol in self.silent:
-            state = ("write", (), ()) if upward else ("read", ())
-            builder.arc(state, NOTHING if upward else symbol, state, (symbol if upward else NOTHING, NOTHING, NOTHING))
-        for upper, lower, marks, columns in self.listed:
-            upper = tuple(symbol for symbol in upper if symbol not in self.silent)
-            read, written = (lower, upper) if upward else (upper, lower)
-            missing = len(read)
-            while ("read", read[:missing]) not in builder.states:
-                missing -= 1
-            for n in range(missing + 1, len(read) + 1):
-                builder.arc(("read", read[: n - 1]), read[n - 1], ("read", read[:n]), (NOTHING,) * 3)
+        nothing = NOTHING, NOTHING, NOTHING
+
+        def reading(form: Form) -> Hashable:
+            """The state after this much of the known form."""
+            start = len(form)
+            while start >= 0 and ("read", form[:start]) not in builder.states:
+                start -= 1
+            for n in range(start + 1, len(form) + 1):
+                state = "read", form[:n]
+                if n:
+                    builder.arc(("read", form[: n - 1]), form[n - 1], state, nothing)
+                else:
+                    builder.arc(None, WORD_EDGE, state, (WORD_EDGE, self.columns[EDGES], NOTHING))
                 for symbol in () if upward else self.silent:
-                    builder.arc(("read", read[:n]), symbol, ("read", read[:n]), (NOTHING,) * 3)
-            state, label = ("read", read), (NOTHING, NOTHING, NOTHING)
-            while True:
-                onward = "write", columns, written
-                known = onward in builder.states
-                builder.arc(state, NOTHING, onward, label, marks)
-                if known:
-                    break
+                    builder.arc(state, symbol, state, nothing)
+            return "read", form
+
+        def writing(columns: tuple[int, ...], form: Form) -> Hashable:
+            """The state from which these are still to be written."""
+            first = columns, form
+            while (state := (columns, form)) not in written:
+                written.add(state)
                 for symbol in self.silent if upward and not columns else ():
-                    builder.arc(onward, NOTHING, onward, (symbol, NOTHING, NOTHING))
-                label = (NOTHING, columns[0], NOTHING) if columns else (written[0], NOTHING, NOTHING)
-                state, marks, columns, written = onward, (), columns[1:], written if columns else written[1:]
+                    builder.arc(state, NOTHING, state, (symbol, NOTHING, NOTHING))
+                if columns:
+                    builder.arc(state, NOTHING, (columns[1:], form), (NOTHING, columns[0], NOTHING))
+                elif form:
+                    builder.arc(state, NOTHING, ((), form[1:]), (form[0], NOTHING, NOTHING))
+                else:
+                    builder.arc(state, WORD_EDGE, None, (WORD_EDGE, self.columns[EDGES], NOTHING))
+                columns, form = columns[1:], form if columns else form[1:]
+            return first
+
+        written: set[Hashable] = set()
+        for upper, lower, marks, columns in self.listed:
+            upper = tuple(symbol for symbol in upper if symbol not in self.silent) if self.silent else upper
+            known, other = (lower, upper) if upward else (upper, lower)
+            builder.arc(reading(known), NOTHING, writing(columns, other), nothing, marks)
 
     def _add_lexicon(self, builder: Builder, upward: bool) -> None:
         """A speaker may join any morphemes; a listener tries only the shapes of word that the grammar knows."""

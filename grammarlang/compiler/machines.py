@@ -82,7 +82,7 @@ def explore(
 def judging(
     shape: Shape, tape: int, labels: Sequence[int], constraints: Mapping[int, Automaton], filters: Sequence[Automaton]
 ) -> list[Machine]:
-    """Machines that count the constraints' marks, and drop whatever a filter marks. The tables' columns are `labels`."""
+    """Machines that count the constraints' marks, and drop whatever a filter marks. Their columns are `labels`."""
     groups: list[tuple[Integers, list[tuple[int, Automaton]]]] = []
     for number, automaton in [*((-1, automaton) for automaton in filters), *constraints.items()]:
         table = np.ascontiguousarray(automaton.targets, np.uint32)

@@ -29,7 +29,7 @@ class Side:
         self._segments, self._place = segments, place
         self._filed: dict[object, list[tuple[FormSet, int]]] = {}
         for forms, number in self.numbers.items():
-            by_cue = [("cue", cue, place) for cue, places in forms.cues[:1] for place in places]
+            by_cue: list[object] = [("cue", cue, place) for cue, places in forms.cues[:1] for place in places]
             for key in by_cue or [None if forms.form is None else plain(forms.form)]:
                 self._filed.setdefault(key, []).append((forms, number))
         self._cues = {cue for forms in self.numbers for cue, _ in forms.cues[:1]}

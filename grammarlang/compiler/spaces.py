@@ -32,7 +32,7 @@ class Space(ABC):
         self.system = system
 
     def batches(self, queries: Sequence[Query], constraints: Sequence[int], exact: bool = False) -> Iterator[Lattices]:
-        """A lattice for each query, in order, with the marks of these constraints. If `exact`, no syllables are hidden."""
+        """A lattice for each query, with the marks of these constraints. If `exact`, no syllables are hidden."""
         done, size = 0, 64
         while done < len(queries):
             lattices = self._lattices(queries[done : done + size], exact).judged_by(constraints)
@@ -153,7 +153,8 @@ class Generated(Space):
         self._tags = {kind: tag(n) for n, kind in enumerate(kinds)} if any(c.within for c in system.constraints) else {}
         self._links = [Link(system, level, self._shape, self._tags) for level in range(len(system.gens))]
         self._structure = cache(self._structure_of)
-        self._hyphenated = [level == 0 or bool(system.gens[level - 1].morphemes) for level in range(len(system.levels))]
+        # The lowest symbol that a candidate's form shows: morpheme edges only where the morphemes are put together.
+        self._visible = [MORPHEME_EDGE, *(MORPHEME_EDGE if gen.morphemes else SYLLABLE_EDGE for gen in system.gens)]
 
     def _lattices(self, queries: Sequence[Query], exact: bool) -> Lattices:
         alike: dict[tuple[int, ...], list[int]] = {}
@@ -236,11 +237,8 @@ class Generated(Space):
         )
 
     def candidate(self, labels: list[list[int]]) -> Query:
-        tapes = zip(zip(*labels, strict=True), self._hyphenated, strict=False)
-        return tuple(
-            tuple([s for s in tape if s >= 0 or s == SYLLABLE_EDGE or (hyphenated and s == MORPHEME_EDGE)])
-            for tape, hyphenated in tapes
-        )
+        tapes = zip(zip(*labels, strict=True), self._visible, strict=False)
+        return tuple([tuple([s for s in tape if s >= least and s != WORD_EDGE]) for tape, least in tapes])
 
     def input(self, candidate: Query) -> Query:
         return only(_chain(candidate), 0)
@@ -260,8 +258,8 @@ class Generated(Space):
 
     def text(self, query: Query, beside: Query | None = None) -> str:
         chain = _chain(query)
-        if beside is not None and len(given(chain)) == 2 and len(given(_chain(beside))) == 1:
-            chain = tuple(form if other is None else None for form, other in zip(chain, _chain(beside), strict=True))
+        if beside is not None and chain.count(None) == len(chain) - 2 == _chain(beside).count(None) - 1:
+            chain = tuple([form if other is None else None for form, other in zip(chain, _chain(beside), strict=True)])
         return spell_chain(self._levels, chain)
 
 

@@ -27,7 +27,7 @@ def tabulate(arcs: Integers, labels: int) -> Automaton:
 def hopeful(automaton: Automaton, symbols: Iterable[int]) -> NDArray[np.bool_]:
     """The states from which these symbols and the word's end can still earn a mark."""
     symbols = list(symbols)
-    live = automaton.marks[:, [*symbols, WORD_EDGE]].any(axis=1)
+    live = np.count_nonzero(automaton.marks[:, [*symbols, WORD_EDGE]], axis=1) > 0
     while (more := live | live[automaton.targets[:, symbols]].any(axis=1)).sum() > live.sum():
         live = more
     return live
@@ -35,7 +35,7 @@ def hopeful(automaton: Automaton, symbols: Iterable[int]) -> NDArray[np.bool_]:
 
 def lifted(automaton: Automaton, strings: Sequence[Form]) -> Automaton:
     """With a column for each of these strings. Tags pass unseen."""
-    strings = [[symbol for symbol in string if symbol >= MORPHEME_EDGE] for string in strings]
+    strings = [tuple(symbol for symbol in string if symbol >= MORPHEME_EDGE) for string in strings]
     targets = np.tile(np.arange(len(automaton.targets), dtype=np.uint32)[:, None], len(strings))
     marks = np.zeros(targets.shape, np.uint8)
     for position in range(max(map(len, strings))):

@@ -16,6 +16,7 @@ from grammarlang.engine.theories import Comparison, best_ranked, best_weighted, 
 
 SLOTS = 3  # paths that can be held at once: a parse, and a winner in each direction
 LONGEST_PATH = 20_000
+SPARE = 500  # a dense tableau may have this many more candidates than its lattice has arcs
 
 # The columns of a grammar's state, which has a row for each constraint.
 VALUE, DRAWN, DRAW, PLASTICITY = range(4)
@@ -53,12 +54,11 @@ class Source(NamedTuple):
 
 def lay_out(lattices: Lattices, sums: bool, dense: Sequence[int] = ()) -> tuple[Layout, Source]:
     """The lattices `dense`, which have no cycles, become tableaux whatever their size."""
-    columns, acyclic = Columns.of(lattices), np.flatnonzero(~lattices.graphs.cyclic)
-    sizes, widths = np.zeros(len(lattices)), np.diff(columns.first)
-    sizes[acyclic] = exact.counts(lattices.chosen(acyclic))
-    small = (sizes <= lattices.sizes + 500) & (sizes * widths <= 40 * lattices.sizes + 2000)
+    columns = Columns.of(lattices)
+    counts, widths = exact.sizes(lattices), np.diff(columns.first)
+    small = (counts <= lattices.sizes + SPARE) & (np.minimum(counts, 1e9) * widths <= 40 * lattices.sizes + 4 * SPARE)
     small[list(dense)] = True
-    sizes = np.where(small, sizes, 0).astype(np.int64)
+    sizes = np.where(small, counts, 0).astype(np.int64)
     paths, marks = exact.paths(lattices, sizes), Sparse.of(lattices.marks)
     table = np.column_stack([paths.first[:-1], sizes, columns.first[:-1], widths, offsets(sizes * widths)[:-1]])
     cells, constraints = np.zeros(int(sizes @ widths), np.float64), np.append(columns.constraints, np.int32(0))

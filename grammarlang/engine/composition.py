@@ -1,7 +1,7 @@
 """Growing lattices by one machine: a link to the next level, a set of constraints, or a form that is given."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,6 +9,8 @@ from scipy.sparse import csr_array
 from grammarlang.engine.arrays import Integers
 from grammarlang.engine.kernel import inline, inner, kernel
 from grammarlang.engine.lattices import NOTHING, Graphs, Lattices
+
+Array = TypeVar("Array", bound=Integers)
 
 MOST_ARCS = 5_000_000  # in one lattice
 SCATTER = np.uint64(0x9E3779B97F4A7C15)
@@ -207,10 +209,10 @@ def _sort(found: int, accepting: int, nodes: Integers, ends: Integers) -> int:
 
 
 @kernel
-def _roomy(array: Integers, size: int) -> Integers:
+def _roomy(array: Array, size: int) -> Array:
     if size <= len(array):
         return array
-    grown = np.empty(2 * size, array.dtype)
+    grown: Any = np.empty(2 * size, array.dtype)
     for n in range(len(array)):
         grown[n] = array[n]
     return grown

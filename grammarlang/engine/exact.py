@@ -1,15 +1,16 @@
 """Whole lattices under fixed values: their optimal candidates, their sums, and their paths listed."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from grammarlang.engine.arrays import Floats, Integers
-from grammarlang.engine.kernel import kernel, lean
+from grammarlang.engine.kernel import inline, kernel, lean
 from grammarlang.engine.lattices import Graphs, Lattices, Sparse, offsets
 from grammarlang.engine.paths import Work, add_flow, begin, count, total
 from grammarlang.engine.theories import Comparison, optimize, weigh
@@ -25,11 +26,11 @@ class Columns(NamedTuple):
     @classmethod
     def of(cls, lattices: Lattices) -> "Columns":
         first = offsets(np.zeros(len(lattices), np.int64))
-        seen = np.full(len(lattices.labels), -1), np.full(lattices.marks.shape[1], -1)
-        found = np.empty((2, 0), np.int32)
+        marks = Sparse.of(lattices.marks)
         for _ in range(2):  # once to count them
+            kinds, places = np.full(len(lattices.labels), -1), np.full(lattices.marks.shape[1], -1)
             found = np.zeros((2, first[-1]), np.int32)
-            _columns(lattices.graphs, Sparse.of(lattices.marks), *(array.copy() for array in seen), first, found)
+            _columns(lattices.graphs, marks, kinds, places, first, found)
         return cls(first, found[0], found[1])
 
 
@@ -75,6 +76,14 @@ class Evaluator:
     def columns(self) -> Columns:
         return Columns.of(self.lattices)
 
+    @cached_property
+    def _matrices(self) -> tuple[Any, Any]:
+        """The marks and their transpose, as plain arrays where few cells are empty."""
+        marks = self.lattices.marks
+        if marks.nnz * 8 > marks.shape[0] * marks.shape[1]:
+            return (full := marks.toarray(order="F")), full.T
+        return marks, marks.T
+
     def optimal(self, theory: Comparison, values: Floats, wanted: NDArray[np.bool_] | None = None) -> Lattices:
         """The optimal candidates of the wanted lattices. They have no cycles, though arcs may lead backwards."""
         g, wanted = self.lattices.graphs, np.ones(len(self.lattices), bool) if wanted is None else wanted
@@ -86,16 +95,24 @@ class Evaluator:
 
     def log_sums(self, weights: Floats, amounts: Floats | None = None) -> tuple[Floats, Floats]:
         """Each lattice's log of Σ exp(−cost), infinite if it diverges; and the marks of `amounts` paths from each."""
-        self._work.costs[:] = self.lattices.marks @ weights
+        by_kind, by_constraint = self._matrices
+        self._work.costs[:] = by_kind @ weights
         logs, flow = np.empty(len(self.lattices)), np.zeros(len(self.lattices.labels))
         _sums(self.lattices.graphs, np.zeros(len(logs)) if amounts is None else amounts, self._work, logs, flow)
-        return logs, flow @ self.lattices.marks
+        return logs, by_constraint @ flow
 
 
 def counts(lattices: Lattices) -> Floats:
     """The number of candidates in each lattice, of which none may have a cycle."""
     numbers = np.zeros(len(lattices))
     _counts(lattices.graphs, Work.of(lattices, sums=False), numbers)
+    return numbers
+
+
+def sizes(lattices: Lattices) -> Floats:
+    """The same, or infinity for a lattice with a cycle."""
+    numbers, acyclic = np.full(len(lattices), np.inf), np.flatnonzero(~lattices.graphs.cyclic)
+    numbers[acyclic] = counts(lattices.chosen(acyclic))
     return numbers
 
 
@@ -125,9 +142,27 @@ def _optimal(
         first[lattice + 1] += n
 
 
+@inline
+def _sum_side_by_side(kinds: Integers, amount: float, costs: Floats, factors: Floats, flow: Floats) -> float:
+    """The same for a typed tableau, whose every arc is a candidate."""
+    least, mass = np.inf, 0.0
+    for kind in kinds:
+        least = costs[kind] if costs[kind] < least else least
+    for i, kind in enumerate(kinds):
+        factors[i] = math.exp(least - costs[kind]) if costs[kind] - least < 50 else 0.0
+        mass += factors[i]
+    for i, kind in enumerate(kinds):
+        flow[kind] += factors[i] * (amount / mass)
+    return math.log(mass) - least
+
+
 @lean
 def _sums(g: Graphs, amounts: Floats, w: Work, logs: Floats, flow: Floats) -> None:
     for lattice in range(len(g.cyclic)):
+        if g.first_node[lattice + 1] - g.first_node[lattice] == 2:
+            kinds = g.kinds[g.first_arc[lattice] : g.first_arc[lattice + 1]]
+            logs[lattice] = _sum_side_by_side(kinds, amounts[lattice], w.costs, w.factors, flow)
+            continue
         n = begin(g, lattice, w)
         logs[lattice] = total(g, lattice, n, w) if n else -np.inf
         if amounts[lattice] and abs(logs[lattice]) < np.inf:

@@ -70,9 +70,9 @@ class Lattices:
         shifts = offsets([len(part.labels) for part in parts]).astype(np.int32)
         shifted = [part.graphs._replace(kinds=part.graphs.kinds + shifts[n]) for n, part in enumerate(parts)]
         first_arcs, first_nodes, *rest = zip(*shifted, strict=True)
-        firsts = (offsets(np.concatenate([np.diff(first) for first in each])) for each in (first_arcs, first_nodes))
+        arcs, nodes = (offsets(np.concatenate([*map(np.diff, firsts)])) for firsts in (first_arcs, first_nodes))
         labels, marks = np.concatenate([p.labels for p in parts]), vstack([p.marks for p in parts], "csr")
-        return cls(Graphs(*firsts, *map(np.concatenate, rest)), labels, marks)
+        return cls(Graphs(arcs, nodes, *map(np.concatenate, rest)), labels, marks)
 
     def chosen(self, numbers: Sequence[int] | Integers) -> "Lattices":
         g, numbers = self.graphs, np.asarray(numbers, np.int64)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from grammarlang.errors import error
 from grammarlang.language import terms
+from grammarlang.language.rows import Written
 from grammarlang.language.scope import Scope
 from grammarlang.language.source import Source
 from grammarlang.language.templates import Instance, expand_blocks
@@ -35,13 +36,12 @@ def _constraint(instance: Instance) -> Iterator[Constraint]:
     yield Constraint(instance.name(f"* {pattern}"), pattern, instance.place, instance.weight, instance.prior)
 
 
-def _level(source: Source) -> tuple[str, str]:
+def _level(source: Source) -> tuple[str, str, str]:
     """The name and the brackets of the one level."""
     for block in source.of_kind("levels"):
-        return block.head[0][0].text if block.head[0].children else "", block.head[0].written[0] + block.head[
-            0
-        ].written[-1]
-    return "surface", "[]"
+        form = Written.of(block.head[0])
+        return form.text, form.brackets[:1], form.brackets[1:]
+    return "surface", "[", "]"
 
 
 def _refuse_levels(source: Source) -> None:
@@ -49,7 +49,7 @@ def _refuse_levels(source: Source) -> None:
         source.diagnostics.error(
             block.head.place, f"`{block.head.kind}` needs a grammar with several levels", DECLARE_LEVELS
         )
-    name, (left, right) = _level(source)
+    name, left, right = _level(source)
     lines = [line for block in source.of_kind("data", "expect") for line in block.lines]
     for form in (form for line in lines for part in (line, *line.children) for form in part.all("FORM")):
         if form.place.text[form.place.start] != left:

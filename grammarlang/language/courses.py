@@ -154,7 +154,8 @@ class Courses:
         line = amounts[-1]
         if line.kind != "stage":
             return (self._amount(base, line.value, line.kind),)
-        stages, words = [], iter(line.children)
+        stages: list[Stage] = []
+        words = iter(line.children)
         for word in words:
             if (value := next(words, None)) is None or (not stages and word.kind != "NUMBER"):
                 raise error(

@@ -78,12 +78,12 @@ class Gens:
             raise error(block.head.place, "no candidates are listed", "indent them: `[bat] 12`")
         for line in block.lines:
             with self.source.diagnostics.recover():
-                if line.kind != "row" or len(line[0].children) > 1:
+                if line.kind != "row" or len(line.all("form")) > 1:
                     raise error(line.place, "a candidate is one form, then its frequency and its marks")
-                link, below = self.reader.placing([start, *written(line[0])])
+                link, below = self.reader.placing([start, *written(line)])
                 if below != link + 1:
                     raise error(line[0].place, f"a candidate is on the level just under `{self.levels[link].name}`")
-                upper, lower = self.reader.form(link, start), self.reader.form(below, written(line[0])[0])
+                upper, lower = self.reader.form(link, start), self.reader.form(below, written(line)[0])
                 rows = self.gens[link].candidates.setdefault(upper, [])
                 if any(row.form == lower for row in rows):
                     raise error(line[0].place, "this candidate is listed twice")

@@ -23,9 +23,9 @@ Readings = list[tuple[Form, float]]
 
 def declare_levels(source: Source) -> list[Level]:
     """They have no segments yet."""
-    first, *others = source.of_kind("levels") or [None]
-    if first is None:
+    if not source.of_kind("levels"):
         raise GrammarError
+    first, *others = source.of_kind("levels")
     for block in others:
         source.diagnostics.error(block.head.place, f"`levels` is given twice, first at {first.head.place}", "keep one")
     levels: list[Level] = []

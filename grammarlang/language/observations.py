@@ -1,7 +1,6 @@
 """The data of a grammar with several levels: rows of forms, written out or read from tables and Praat's files."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from grammarlang.errors import GrammarError, Place, each, error, listing, suggest
 from grammarlang.formats import praat
@@ -46,6 +45,14 @@ class Table:
     sheet: Sheet
     headings: list[str]
     first: int
+    _labels: dict[int, dict[str, set[int]]] = field(default_factory=dict)
+
+    def labels(self, position: int) -> dict[str, set[int]]:
+        """The rows that have each value in a column."""
+        if position not in self._labels:
+            for row, cell in enumerate(self.sheet.column(position, self.first), self.first):
+                self._labels.setdefault(position, {}).setdefault(cell, set()).add(row)
+        return self._labels.get(position, {})
 
     def position(self, name: Node) -> int:
         found = [n for n, heading in enumerate(self.headings) if heading.casefold() == name.text.casefold()]
@@ -113,15 +120,13 @@ class _Declaration:
         if key not in self.tables:
             self.tables[key] = self._table(read_sheet(path, name.place), layout, parts)
         table = self.tables[key]
-        numbers = range(table.first, len(table.sheet.rows))
-        kept: Sequence[int] = numbers
+        kept = set(range(table.first, len(table.sheet.rows))) if not filters or filters[0][1].kind != "EQUAL" else None
         for line in filters:
-            cells = table.sheet.column(table.position(line[0]), 0)
-            if line[2].text not in cells:
-                raise error(
-                    line[2].place, f"no row has `{line[2].text}` as its `{line[0].text}`", suggest(line[2].text, cells)
-                )
-            kept = [n for n in kept if (cells[n] == line[2].text) == (line[1].kind == "EQUAL")]
+            labels = table.labels(table.position(line[0]))
+            if (rows := labels.get(line[2].text)) is None:
+                cause = f"no row has `{line[2].text}` as its `{line[0].text}`"
+                raise error(line[2].place, cause, suggest(line[2].text, labels))
+            kept = rows if kept is None else kept & rows if line[1].kind == "EQUAL" else kept - rows
         names = {
             key: layout[key].value if key in layout else Node("NAME", key, name.place) for key in (*parts, "frequency")
         }
@@ -129,7 +134,7 @@ class _Declaration:
         at = {key: table.position(node) for key, node in names.items() if key in layout or key.casefold() in present}
         if not at.keys() & parts:
             raise error(name.place, "no column of this file holds forms", f"name one after a level: {listing(parts)}")
-        return each(lambda n: self._row(table, n, at, parts), kept)
+        return each(lambda n: self._row(table, n, at, parts), sorted(kept or ()))
 
     def _parts(self) -> dict[str, int]:
         """The columns that forms can come in, with their levels: one for a level, or one for each of its cues."""

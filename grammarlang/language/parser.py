@@ -34,7 +34,9 @@ def _parser() -> Lark:
     for placeholder, expression in (("<name>", NAME), ("<letter>", LETTER)):
         source = source.replace(placeholder, expression.replace("/", r"\/"))
     cache = str(Path(__file__).with_name("__pycache__") / f"phon.{sys.implementation.cache_tag}.lark")
-    return Lark(source, cache=cache, parser="lalr", start=list(slips.LINES), postlex=WholeWords(), propagate_positions=True)
+    return Lark(
+        source, cache=cache, parser="lalr", start=list(slips.LINES), postlex=WholeWords(), propagate_positions=True
+    )
 
 
 def parse(line: Place, rule: str) -> Node:

@@ -41,7 +41,7 @@ class Row:
 
 
 def written(chain: Node) -> list[Written]:
-    return [Written.of(form) for form in chain.children]
+    return [Written.of(form) for form in chain.all("form")]
 
 
 class Reader(ABC):

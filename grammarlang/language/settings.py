@@ -40,7 +40,7 @@ def choice(word: Node, what: str, choices: Collection[str]) -> str:
 
 
 def reference(node: Node) -> Reference:
-    return Reference(node[0].text if node[0].kind == "STRING" else node.written, node.place)
+    return Reference(node[0].text if node[0].kind == "STRING" and len(node.children) == 1 else node.written, node.place)
 
 
 def referents(node: Node, constraints: Iterable[Constraint], source: Source, whose: str = "") -> list[Constraint]:

@@ -122,7 +122,7 @@ SLIPS = [
     ),
     (
         "expect_line|prediction_line|train_line|declaration",
-        r"(?:^|,|>>|constraints|ranking|fixed|start)\s*(\*\S*)",
+        r"(?:^|,|>>|constraints|ranking|fixed|start)\s*(\*[^\s\"|/<]\S*)",
         "a name with `*` in it stands in double quotes",
         'write `"*NC"`',
     ),

@@ -177,7 +177,7 @@ class Expander:
 
 
 def _argument(node: Node, scope: Scope) -> Argument:
-    return scope.follow(node) if node.kind in ("NAME", "STRING") else terms.term(node, scope)
+    return scope.follow(node) if node.kind in ("NAME", "STRING", "NUMBER") else terms.term(node, scope)
 
 
 def _instance(name: str, arguments: list[Argument]) -> str:

@@ -65,7 +65,7 @@ class TypedReader(Reader):
         numbers = [number_of[name] for name in names]
         self.fixed += [(numbers[higher], numbers[lower]) for higher, lower in typed.fixed]
         self.theory, self.leak = self.theory or typed.theory, self.leak or typed.leak
-        data = []
+        data: list[Datum] = []
         for name, rows in typed.tableaux:
             marks = [tuple(sorted((c, n) for c, n in zip(numbers, row.marks, strict=True) if n)) for row in rows]
             tableau = self._tableau(name, [(row.output, own) for row, own in zip(rows, marks, strict=True)])
@@ -217,8 +217,8 @@ def _inline(block: Block) -> Tableaux:
             )
     tableaux: dict[str | None, list[TypedRow]] = {}
     for row in rows:
-        *given, output = (_spellings(form)[0] for form in written(row[0]))
-        if len(given) > 1 or len(given) != len(rows[0][0].children) - 1:
+        *given, output = (_spellings(form)[0] for form in written(row))
+        if len(given) > 1 or len(given) != len(written(rows[0])) - 1:
             raise error(row.place, "every row has an input and a candidate, or every row only a candidate")
         marks = {reference(mark[0]).name: mark[1].number("a number of violations") for mark in row.all("mark")}
         frequency = number.number("a frequency", 0) if (number := row.first("NUMBER")) else 0

@@ -46,7 +46,7 @@ class Contests:
         rivals = {}
         for hidden in np.flatnonzero(table[:, 1] == OF_PARSE).tolist():
             own = lattices.chosen([table[hidden, 0]])
-            if own.graphs.cyclic[0] or exact.counts(own)[0] > MOST_PARSES:
+            if exact.sizes(own)[0] > MOST_PARSES:
                 cause = f"this row has no input, and more than {MOST_PARSES:,} candidates could give it one"
                 raise error(data[hidden].place, cause, "write its input, or list the possible ones in a `lexicon`")
             parses = space.candidates(own, exact.paths(own, np.array([MOST_PARSES])))
@@ -74,8 +74,8 @@ class Contests:
 
 def _refuse_impossible(space: Space, data: Sequence[Datum], rows: Integers) -> None:
     diagnostics = Diagnostics()
-    for row in rows[:MOST_LISTED].tolist():
-        more = f", nor {counted(len(rows) - MOST_LISTED, 'later row')}" * (row == rows[:MOST_LISTED][-1] != rows[-1])
+    for n, row in enumerate(rows[:MOST_LISTED].tolist(), 1):
+        more = f", nor {counted(len(rows) - n, 'later row')}" if n == MOST_LISTED < len(rows) else ""
         repair = "add the edit or the pair that it needs to `gen`, or correct the row"
         diagnostics.error(data[row].place, f"`gen` cannot produce {space.text(data[row].own)}{more}", repair)
     diagnostics.stop_on_errors()

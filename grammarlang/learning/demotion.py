@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from grammarlang.compiler.spaces import Space
-from grammarlang.engine.arrays import Floats
 from grammarlang.engine.composition import TooLarge
 from grammarlang.engine.contenders import MOST_PROFILES, Front
 from grammarlang.engine.lattices import Lattices
@@ -67,7 +67,7 @@ def demands(space: Space, contests: Contests) -> list[Demand]:
     return found
 
 
-def masks(rows: Floats | np.ndarray) -> list[int]:
+def masks(rows: NDArray[np.bool_]) -> list[int]:
     return [int.from_bytes(row, "little") for row in map(bytes, np.packbits(rows, axis=1, bitorder="little"))]
 
 

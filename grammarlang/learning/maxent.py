@@ -113,7 +113,7 @@ class Fitter:
 
     def _amounts(self, kept: NDArray[np.bool_]) -> Floats:
         counts, size = (self.frequencies * kept)[self.rows], len(self.lattices)
-        return np.bincount(self.own, counts, size) - np.bincount(self.rivals, counts, size)
+        return np.subtract(np.bincount(self.own, counts, size), np.bincount(self.rivals, counts, size), dtype=float)
 
     def _ideal(self, kept: NDArray[np.bool_]) -> float:
         counts = (self.frequencies * kept)[self.rows]

@@ -132,10 +132,10 @@ class School:
 
     def _length(self, stage: Stage) -> int:
         counts = self.pools[stage.data].counts
-        if stage.in_epochs or not self.course.shuffled:
-            if not np.allclose(counts, np.rint(counts), rtol=0, atol=1e-6) or counts.sum() > LARGEST_EPOCH:
-                cause = f"a pass through `{stage.data}` needs frequencies that are whole numbers, up to {LARGEST_EPOCH:,} in all"
-                raise error(stage.place, cause, "draw the rows by frequency instead: `samples 10000`")
+        whole = np.allclose(counts, np.rint(counts), rtol=0, atol=1e-6) and counts.sum() <= LARGEST_EPOCH
+        if (stage.in_epochs or not self.course.shuffled) and not whole:
+            cause = f"a pass through `{stage.data}` needs whole frequencies, up to {LARGEST_EPOCH:,} in all"
+            raise error(stage.place, cause, "draw the rows by frequency instead: `samples 10000`")
         return stage.amount * round(counts.sum()) if stage.in_epochs else stage.amount
 
     def _presentations(self, stage: Stage, random: np.random.Generator) -> Iterator[Integers]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cached_property
 from itertools import product
 
 from grammarlang.phonology.inventory import MORPHEME_EDGE, SYLLABLE_EDGE, Form
@@ -41,13 +42,17 @@ class Level:
     symbols: list[str] = field(default_factory=list)  # on a level in quotes, all that have come up
     _numbers: dict[str, int] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def symbolic(self) -> bool:
         return self.brackets[0] == '"'
 
-    @property
+    @cached_property
     def strings(self) -> bool:
         return not (self.symbolic or self.cues)
+
+    @cached_property
+    def _letters(self) -> tuple[str, ...]:
+        return (*self.segments, "-", ".", "#")
 
     def symbol(self, text: str) -> int:
         if text not in self._numbers:
@@ -65,8 +70,7 @@ class Level:
         if self.cues:
             text = ", ".join(f"{cue.name} {cue.text(place)}" for cue, place in zip(self.cues, form, strict=False))
         else:
-            symbols = (*self.segments, "-", ".", "#")
-            text = (" " * self.spaced).join([symbols[symbol] for symbol in form if symbol >= MORPHEME_EDGE])
+            text = (" " * self.spaced).join(map(self._letters.__getitem__, form))
         return f"{self.brackets[0]}{text or '∅'}{self.brackets[1]}"
 
 

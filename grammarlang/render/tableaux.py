@@ -12,6 +12,7 @@ from grammarlang.render.terminal import draw, figure, say
 from grammarlang.tables import Row, Table
 
 ROWS = 40
+FEW = 16
 TABLEAUX = 12
 MOST_STARS = 6
 
@@ -39,7 +40,8 @@ def _fit(screen: Console, table: Table, room: int) -> bool:
         facts = [f"{row['theory']}, by {row['learner']}, on {row['data']}"]
         if "heard" in row:
             facts += [
-                f"{counted(row['learners'], 'learner')} heard {row['heard']:,} data and made {row['errors']:,.6g} errors"
+                f"{counted(row['learners'], 'learner')} heard {row['heard']:,} data",
+                f"{row['errors']:,.0f} errors",
             ]
             facts += [
                 f"{row['accuracy']:.1%} correct without noise"
@@ -57,32 +59,24 @@ def _fit(screen: Console, table: Table, room: int) -> bool:
 
 
 def _weights(screen: Console, table: Table, room: int) -> bool:
-    """Highest first. Constraints of one family with the same figures share a row."""
+    """Highest first. In a summary, the members of a family that have the same figures share a row."""
     rows = sorted(table, key=lambda row: -row["value"])
-    headings = [
-        h for h in ("stratum", "value", "sd", "standard_error") if any(row.get(h) for row in rows) or h == "value"
-    ]
+    headings = [h for h in ("stratum", "value", "sd", "standard_error") if h == "value" or any(r.get(h) for r in rows)]
     alike: dict[tuple[Any, ...], list[str]] = {}
     for row in rows:
-        family = (
-            row["constraint"].partition("(")[0][: 1 if row["constraint"].startswith("* ") else None]
-            if room == ROWS
-            else row["constraint"]
-        )
-        alike.setdefault((family, row.get("identified") is False, *(row[h] for h in headings)), []).append(
-            row["constraint"]
-        )
-    cells = [
-        [
-            ", ".join(names[:4] if len(names) < 5 else names[:2]) + f" and {len(names) - 2:,} more" * (len(names) > 4),
-            *figures,
-            "not identified" * vague,
-        ]
-        for (_, vague, *figures), names in alike.items()
-    ]
-    return _cut(screen, "", ["constraint", *headings, ""], cells, room) or any(
-        len(names) > 4 for names in alike.values()
-    )
+        name = row["constraint"]
+        family = name if room > ROWS or len(rows) <= FEW else "*" if name.startswith("* ") else name.partition("(")[0]
+        alike.setdefault((family, row.get("identified") is False, *map(row.get, headings)), []).append(name)
+    cells = [[_family(names), *figures, "not identified" * vague] for (_, vague, *figures), names in alike.items()]
+    hidden = len(cells) - FEW if len(cells) > room else 0
+    if hidden:
+        cells[FEW // 2 : -FEW // 2] = [[f"… {hidden:,} more", *[""] * (len(headings) + 1)]]
+    draw(screen, "", ["constraint", *(heading.replace("_", " ") for heading in headings), ""], cells)
+    return bool(hidden) or any(len(names) > 4 for names in alike.values())
+
+
+def _family(names: list[str]) -> str:
+    return ", ".join(names) if len(names) <= 4 else f"{', '.join(names[:2])} and {len(names) - 2:,} more"
 
 
 def _tableau(screen: Console, table: Table, room: int) -> bool:

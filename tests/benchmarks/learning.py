@@ -20,7 +20,9 @@ from tests.benchmarks.timing import Bench
 
 def words(count):
     syllables = [c + v for c in "bpdtksf" for v in ("a", "u", "je", "ji")]
-    return random.Random(0).sample(["".join(parts) for parts in product("ieau", syllables, syllables, syllables)], count)
+    return random.Random(0).sample(
+        ["".join(parts) for parts in product("ieau", syllables, syllables, syllables)], count
+    )
 
 
 def rate(samples, learn, runs):
@@ -45,7 +47,9 @@ def tongue_root(bench, folder):
     adult = call("Create tongue-root grammar", "Nine", "Wolof")
     call(call(adult, "To PairDistribution", 1000, 2), "Save as text file", str(folder / "adult.txt"))
     call(call("Create tongue-root grammar", "Nine", "Equal"), "Save as text file", str(folder / "child.txt"))
-    (folder / "tongue.phon").write_text('tableaux t from "child.txt"\ndata d from "adult.txt"\ntrain m\n  data d\n  spread 0.1\n')
+    (folder / "tongue.phon").write_text(
+        'tableaux t from "child.txt"\ndata d from "adult.txt"\ntrain m\n  data d\n  spread 0.1\n'
+    )
 
     def praats(samples):
         both = [praat.read(folder / "child.txt"), praat.read(folder / "adult.txt")]
@@ -69,7 +73,9 @@ def metrical(bench, folder, source):
 
 def four_levels(bench, folder, count, praats_samples):
     lexicon = words(count)
-    (folder / "words.tsv").write_text("meaning\tauditory\n" + "".join(f"w{n}\t{word}\n" for n, word in enumerate(lexicon)))
+    (folder / "words.tsv").write_text(
+        "meaning\tauditory\n" + "".join(f"w{n}\t{word}\n" for n, word in enumerate(lexicon))
+    )
     (folder / "four.phon").write_text(praat.FOUR_LEVELS + "train m\n", "utf-8")
     if not praats_samples:
         compare(bench, f"four levels, {count:,} words", folder / "four.phon", 10_000_000)
@@ -94,7 +100,7 @@ def main():
         for count, samples in ((20, 300_000), (2000, 1500), (20_000, 0)):
             four_levels(bench, folder, count, samples)
         bench.command("type-token.phon", "run", shipped()["type-token.phon"])
-        if 0: bench.command("the same, the very first time", "run", shipped()["type-token.phon"], cold=True)
+        bench.command("the same, the very first time", "run", shipped()["type-token.phon"], cold=True)
 
 
 if __name__ == "__main__":
