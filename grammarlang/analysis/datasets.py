@@ -6,10 +6,12 @@ from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
+from grammarlang.analysis.metrics import measure
 from grammarlang.compiler.automata import compile_pattern
 from grammarlang.engine.arrays import Words
 from grammarlang.errors import Diagnostics, GrammarError, Place, counted, error, suggest
 from grammarlang.phonology.data import (
+    Column,
     Containing,
     CountTypes,
     Data,
@@ -21,12 +23,15 @@ from grammarlang.phonology.data import (
     Replace,
     Step,
     Take,
+    Within,
+    condition,
 )
 from grammarlang.phonology.inventory import SYLLABLE_EDGE, WORD_EDGE, Form
 from grammarlang.phonology.patterns import ANY_EDGE, EDGE, Pattern, extent
-from grammarlang.tables import unused
+from grammarlang.tables import Row, unused
 
 MOST_ROWS = 5_000_000
+MOST_LISTED = 30
 
 
 class Datasets(dict[str, Data]):
@@ -34,6 +39,7 @@ class Datasets(dict[str, Data]):
 
     def __init__(self, recipes: Mapping[str, Recipe], segments: int, diagnostics: Diagnostics) -> None:
         self._segments, self._diagnostics = segments, diagnostics
+        self.shortfalls: list[Row] = []  # the conditions that had fewer rows than `take` asked for
         try:
             order = list(TopologicalSorter({name: _needs(r) for name, r in recipes.items()}).static_order())
         except CycleError as cycle:
@@ -49,8 +55,8 @@ class Datasets(dict[str, Data]):
 
     def _derive(self, recipe: Recipe) -> Data:
         match recipe.source:
-            case Join(names):
-                data = _join([self[name] for name in names], recipe.place)
+            case Join(names, heading):
+                data = _join([self[name] for name in names], heading, recipe.place)
             case Matches(pattern):
                 forms = _spell_out(pattern, self._segments, recipe.place)
                 data = Data("", forms, [1.0] * len(forms))
@@ -59,9 +65,14 @@ class Datasets(dict[str, Data]):
         data = replace(data, name=recipe.name)
         if not data:
             raise error(recipe.place, f"`{recipe.name}` has no rows: no form matches its pattern")
+        intended = data  # holds a row of every condition that was not left out by name
         for step, place in recipe.steps:
+            if isinstance(step, Take):
+                self._note_shortfalls(step, data, intended, place)
             if not (data := self._apply(step, data, place)):
                 raise error(place, f"this step leaves `{recipe.name}` without rows")
+            if isinstance(step, Labelled):
+                intended = self._apply(step, intended, place)
         return data
 
     def _apply(self, step: Step, data: Data, place: Place) -> Data:
@@ -87,36 +98,73 @@ class Datasets(dict[str, Data]):
                     if data.frequencies[row]:
                         firsts.setdefault(form, row)
                 return replace(data.rows(list(firsts.values())), frequencies=[1.0] * len(firsts))
-            case Take():
-                return self._take(step, data, place)
+            case Within():
+                return self._within(step, data, place)
+            case Take(number, by):
+                # A random draw that is the same on every run, in the rows' own order.
+                turn = np.random.default_rng(0).permutation(len(data)).argsort().tolist()
+                groups = data.groups(by).values()
+                return data.rows(sorted(row for rows in groups for row in sorted(rows, key=turn.__getitem__)[:number]))
 
-    def _take(self, step: Take, data: Data, place: Place) -> Data:
-        """A random draw that is the same on every run, in the rows' own order."""
-        labels = [data.columns[data.heading(column)] for column in step.by]
-        groups: dict[tuple[str, ...], list[int]] = {}
-        for row in np.random.default_rng(0).permutation(len(data)).tolist():
-            groups.setdefault(tuple(cells[row] for cells in labels), []).append(row)
-        for label, rows in sorted(groups.items()):
-            if len(rows) < step.number:
-                self._diagnostics.warn(place, f"`{', '.join(label) or data.name}` has only {counted(len(rows), 'row')}")
-        return data.rows(sorted(row for rows in groups.values() for row in rows[: step.number]))
+    def _within(self, step: Within, data: Data, place: Place) -> Data:
+        """Percentiles interpolate as R's do, and all are taken before any row is dropped."""
+        other = self[step.of] if isinstance(step.of, str) else None
+        if other and other.name in data.columns:
+            raise error(place.find(other.name), f"`{other.name}` is both a data set and a column", "rename one of them")
+        by = [step.of] if isinstance(step.of, Column) else []
+        if by and by[0].name == "labels" and "labels" not in data.columns:
+            by = [Column(heading, place) for heading in data.columns]
+        elif by and by[0].name.casefold() not in map(str.casefold, data.columns):
+            repair = suggest(by[0].name, [*self, *data.columns, "labels"])
+            raise error(by[0].place, f"`{by[0].name}` is neither a data set nor a column of `{data.name}`", repair)
+        groups, keep = data.groups(by).values(), np.ones(len(data), bool)
+        for metric in step.metrics:
+            forms = [*data.forms, *(other.forms if other else ())]
+            # The log of 0 lies below everything else, but must be finite to be interpolated.
+            values = measure(metric, forms, self[step.lexicon], self._segments).clip(-1e300)
+            for rows in groups:
+                low, high = np.percentile(values[len(data) :] if other else values[rows], step.percents)
+                keep[rows] &= (low <= values[rows]) & (values[rows] <= high)
+        return data.rows(np.flatnonzero(keep).tolist())
+
+    def _note_shortfalls(self, step: Take, data: Data, intended: Data, place: Place) -> None:
+        groups = data.groups(step.by)
+        found = {condition(labels): len(groups.get(labels, ())) for labels in intended.groups(step.by)}
+        short = {name or data.name: rows for name, rows in found.items() if rows < step.number}
+        self.shortfalls += (
+            {"data": data.name, "condition": c, "wanted": step.number, "found": n} for c, n in short.items()
+        )
+        listed = [
+            f"`{name}` has " + (f"only {counted(rows, 'row')}" if rows else "no rows") for name, rows in short.items()
+        ]
+        if len(listed) > MOST_LISTED:
+            listed[MOST_LISTED:] = [f"{len(listed) - MOST_LISTED:,} more ran short, as the table `shortfalls` shows"]
+        if listed:
+            self._diagnostics.warn(place, "; ".join(listed))
 
 
 def _needs(recipe: Recipe) -> list[str]:
-    joined = recipe.source.names if isinstance(recipe.source, Join) else ()
-    return [*joined, *(step.name for step, _ in recipe.steps if isinstance(step, Except))]
+    needs = list(recipe.source.names) if isinstance(recipe.source, Join) else []
+    for step, _ in recipe.steps:
+        match step:
+            case Except(name):
+                needs.append(name)
+            case Within(of=other, lexicon=lexicon):
+                needs += [lexicon, other] if isinstance(other, str) else [lexicon]
+    return needs
 
 
-def _join(parts: list[Data], place: Place) -> Data:
-    if len(parts) == 1:
+def _join(parts: list[Data], source: str | None, place: Place) -> Data:
+    if len(parts) == 1 and not source:
         return parts[0]
     _check_size(sum(map(len, parts)), place)
-    columns = {"set": [part.name for part in parts for _ in part.forms]}
+    columns = {source or "set": [part.name for part in parts for _ in part.forms]}
     for heading in dict.fromkeys(heading for part in parts for heading in part.columns):
         cells = [cell for part in parts for cell in part.columns.get(heading) or [""] * len(part)]
         columns[unused(heading, columns)] = cells
     forms = [form for part in parts for form in part.forms]
-    return Data("", forms, [frequency for part in parts for frequency in part.frequencies], columns)
+    lines = [line for part in parts for line in part.lines or [(place.file, place.line)] * len(part)]
+    return Data("", forms, [frequency for part in parts for frequency in part.frequencies], columns, lines)
 
 
 def _spell_out(pattern: Pattern, segments: int, place: Place) -> list[Form]:

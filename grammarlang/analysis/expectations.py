@@ -4,6 +4,7 @@ from decimal import Decimal
 from itertools import pairwise
 from math import isclose
 
+from grammarlang.analysis.rivals import AnyModel
 from grammarlang.analysis.scores import score
 from grammarlang.engine.arrays import Words
 from grammarlang.errors import GrammarError
@@ -12,7 +13,7 @@ from grammarlang.phonology.grammar import Claim, Expectation, Outweighs, Weighs,
 from grammarlang.tables import Row
 
 
-def verdict(expectation: Expectation, model: Model) -> Row:
+def verdict(expectation: Expectation, model: AnyModel) -> Row:
     try:
         holds, found = _judge(expectation.claim, model)
     except GrammarError as failure:
@@ -23,8 +24,9 @@ def verdict(expectation: Expectation, model: Model) -> Row:
     return {"model": model.name, "expectation": expectation.text, "holds": holds, "found": found, "place": place}
 
 
-def _judge(claim: Claim, model: Model) -> tuple[bool, str]:
+def _judge(claim: Claim, model: AnyModel) -> tuple[bool, str]:
     """Whether a claim holds, and the figures that show it."""
+    constraints = model.constraints if isinstance(model, Model) else ()
     match claim:
         case Worse():
             worse, better = score(model, Words.pack([claim.worse, claim.better]))[0].tolist()
@@ -32,13 +34,11 @@ def _judge(claim: Claim, model: Model) -> tuple[bool, str]:
             return holds, f"penalty {worse:.3f} against {better:.3f}"
         case Weighs():
             decimals = max(1, -int(claim.weight.as_tuple().exponent))
-            errors = {
-                c: abs(Decimal(repr(_weight(c))) - claim.weight) for c in claim.constraint.among(model.constraints)
-            }
+            errors = {c: abs(Decimal(repr(_weight(c))) - claim.weight) for c in claim.constraint.among(constraints)}
             furthest = max(errors, key=errors.__getitem__)
             return errors[furthest] <= Decimal("0.5").scaleb(-decimals), _show(furthest)
         case Outweighs():
-            strata = [[c for name in stratum for c in name.among(model.constraints)] for stratum in claim.strata]
+            strata = [[c for name in stratum for c in name.among(constraints)] for stratum in claim.strata]
             borders = [(min(higher, key=_weight), max(lower, key=_weight)) for higher, lower in pairwise(strata)]
             high, low = min(borders, key=lambda border: _weight(border[0]) - _weight(border[1]))
             return _weight(high) > _weight(low), f"{_show(high)}, {_show(low)}"

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from grammarlang.api.phonotactics import check_training, within_budget
+from grammarlang.api.reports import check_report
+from grammarlang.api.rivals import check_rival
 from grammarlang.compiler.automata import compile_pattern
 from grammarlang.errors import Diagnostics, Place, error
 from grammarlang.phonology.constraints import Model
 from grammarlang.phonology.data import Data
-from grammarlang.phonology.grammar import Grammar, Scores
+from grammarlang.phonology.grammar import Grammar
 from grammarlang.phonology.patterns import slots
 
 
@@ -25,23 +27,25 @@ def check(grammar: Grammar, data: Mapping[str, Data], diagnostics: Diagnostics) 
     for name, training in grammar.trainings.items():
         with diagnostics.recover():
             trainings[name] = check_training(training, grammar.inventory, data[training.data])
+    rivals = {}
+    for name, rival in grammar.rivals.items():
+        with diagnostics.recover():
+            rivals[name] = check_rival(rival, grammar.inventory, data[rival.training.data])
     for report in grammar.reports:
-        if isinstance(report, Scores):
-            for column in report.by:
-                with diagnostics.recover():
-                    data[report.data].heading(column)
+        with diagnostics.recover():
+            check_report(report, data, diagnostics)
     uses = [report.place for report in grammar.reports if grammar.untrained in getattr(report, "models", ())]
     uses += [expectation.place for expectation in grammar.expectations if expectation.model == grammar.untrained]
     for place in uses:
         with diagnostics.recover():
             within_budget(untrained(grammar, place).constraints, segments, memory=0)
-    return replace(grammar, trainings=trainings)
+    return replace(grammar, trainings=trainings, rivals=rivals)
 
 
 def untrained(grammar: Grammar, used_at: Place) -> Model:
     """The model that the constraints make with the weights written beside them."""
-    repair = "give each constraint a `weight N`" + (", or name a trained model" if grammar.trainings else "")
-    if grammar.trainings and not grammar.constraints:
+    repair = "give each constraint a `weight N`" + (", or name a trained model" if grammar.models else "")
+    if grammar.models and not grammar.constraints:
         raise error(used_at, "this uses the untrained grammar, which has no constraints", "name a trained model")
     for constraint in grammar.constraints:
         if constraint.weight is None:

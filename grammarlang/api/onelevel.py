@@ -6,11 +6,12 @@ from os import PathLike
 from pathlib import Path
 
 from grammarlang.analysis import description
-from grammarlang.analysis.cooccurrence import cooccurrence
 from grammarlang.analysis.datasets import Datasets
-from grammarlang.api import checks
+from grammarlang.analysis.rivals import AnyModel
+from grammarlang.api import checks, rivals
 from grammarlang.api.phonotactics import train
 from grammarlang.api.program import Program
+from grammarlang.api.reports import make_report
 from grammarlang.api.results import Results
 from grammarlang.api.workers import Progress, Workers
 from grammarlang.errors import Diagnostic, Diagnostics, GrammarError, Place, counted
@@ -21,22 +22,23 @@ from grammarlang.language.onelevel import read_grammar
 from grammarlang.language.source import Source
 from grammarlang.phonology.constraints import Model
 from grammarlang.phonology.data import Column, Data
-from grammarlang.phonology.grammar import Cooccurrence, Grammar
+from grammarlang.phonology.grammar import Grammar
 from grammarlang.phonology.phonotactics import Training
+from grammarlang.phonology.reports import Correlation
 from grammarlang.tables import Table
 
 
 @dataclass(frozen=True)
 class OneLevel(Program):
     grammar: Grammar
-    data: Mapping[str, Data]
+    data: Datasets
 
     @classmethod
     def of(cls, source: Source, place: Place, settings: Sequence[str]) -> "OneLevel":
         grammar = read_grammar(source, place, settings)
         data = Datasets(grammar.data, len(grammar.inventory.segments), source.diagnostics)
         grammar = checks.check(grammar, data, source.diagnostics)
-        warnings, trained = list(source.diagnostics), tuple(grammar.trainings)
+        warnings, trained = list(source.diagnostics), grammar.models
         return cls(place, frozenset(source.files), warnings, trained, grammar.untrained, grammar, data)
 
     def census(self) -> dict[str, int]:
@@ -54,21 +56,17 @@ class OneLevel(Program):
 
     def run(self, only: Collection[str] = (), jobs: int | None = None, progress: Progress | None = None) -> Results:
         from grammarlang.analysis.expectations import verdict
-        from grammarlang.analysis.scores import means, scores
 
-        grammar, names = self.grammar, self.chosen(only)
-        results, needed = Results(), [t for t in grammar.trainings.values() if t.name in names]
-        trained = self._train(needed, Workers(jobs, progress), results)
-        if not grammar.trainings and any(constraint.weight is not None for constraint in grammar.constraints):
+        grammar, names, results = self.grammar, self.chosen(only), Results()
+        trained = self._train(names, Workers(jobs, progress), results, thorough=True)
+        if not grammar.models and any(constraint.weight is not None for constraint in grammar.constraints):
             written = Model(grammar.untrained, grammar.inventory, grammar.constraints, grammar.normalization)
             results.parts.append(description.weights(written))
         for report in grammar.reports:
-            data = self.data[report.data]
-            if isinstance(report, Cooccurrence):
-                results.parts.append(cooccurrence(data, report.classes, len(grammar.inventory.segments)))
-            elif models := [self._model(name, trained) for name in report.models if name in names]:
-                table = scores(models, data)
-                results.parts += [table, means(table, data, report.by)] if report.by else [table]
+            models = [self._model(name, trained) for name in getattr(report, "models", ()) if name in names]
+            results.parts += filter(None, make_report(report, models, grammar, self.data))
+        if self.data.shortfalls:
+            results.parts.append(Table.of("shortfalls", self.data.shortfalls))
         if tested := [expectation for expectation in grammar.expectations if expectation.model in names]:
             verdicts = [verdict(expectation, self._model(expectation.model, trained)) for expectation in tested]
             results.parts.append(Table.of("expectations", verdicts))
@@ -93,14 +91,26 @@ class OneLevel(Program):
         """Scores under every trained model or, if the grammar trains none, under its own weights."""
         from grammarlang.analysis.scores import scores
 
-        trainings = self.grammar.trainings
-        names = self.chosen(only or trainings)
-        needed = [replace(training, folds=0) for training in trainings.values() if training.name in names]
-        trained = self._train(needed, Workers(jobs, progress), training := Results())
+        names = self.chosen(only or self.trained)
+        trained = self._train(names, Workers(jobs, progress), training := Results(), thorough=False)
         return Results([scores([self._model(name, trained) for name in names], words)], notes=training.notes)
 
-    def _model(self, name: str, trained: Mapping[str, Model]) -> Model:
+    def _model(self, name: str, trained: Mapping[str, AnyModel]) -> AnyModel:
         return trained.get(name) or checks.untrained(self.grammar, self.place)
 
-    def _train(self, trainings: list[Training], workers: Workers, results: Results) -> dict[str, Model]:
-        return train(trainings, self.grammar.inventory, self.data, workers, results) if trainings else {}
+    def _train(self, names: Collection[str], workers: Workers, results: Results, thorough: bool) -> dict[str, AnyModel]:
+        """Unless `thorough`, without the folds and the stages that only reports show."""
+        grammar, models = self.grammar, dict[str, AnyModel]()
+        correlations = [report for report in grammar.reports if isinstance(report, Correlation) and thorough]
+        staged = {name for report in correlations if report.every_size for name in report.models}
+        staged |= {one.name for report in correlations for one in report.compare if one.size is not None}
+
+        def planned(training: Training) -> Training:
+            return replace(training, folds=training.folds * thorough, keeps_stages=training.name in staged)
+
+        if trainings := [planned(training) for name, training in grammar.trainings.items() if name in names]:
+            models |= train(trainings, grammar.inventory, self.data, workers, results)
+        for name in filter(names.__contains__, grammar.rivals):
+            rival = replace(grammar.rivals[name], training=planned(grammar.rivals[name].training))
+            models[name] = rivals.train(rival, grammar.inventory, self.data[rival.training.data], results)
+        return models

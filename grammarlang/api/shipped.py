@@ -1,5 +1,6 @@
 """The grammars that are installed with the package."""
 
+import os
 from importlib.resources import files
 from pathlib import Path
 
@@ -30,6 +31,9 @@ def catalogue() -> Table:
 
 
 def companions(grammar: Path) -> dict[str, bytes]:
-    """A shipped grammar and the folder of data that is named after it, by relative path."""
-    paths = [grammar, *sorted(grammar.with_suffix("").glob("*.*"))]
-    return {path.relative_to(grammar.parent).as_posix(): path.read_bytes() for path in paths}
+    """A shipped grammar, the files that it reads, and the notes that credit them, by relative path."""
+    from grammarlang.api.loading import load
+
+    read = sorted(Path(os.path.normpath(path)) for path in load(grammar, ()).files)
+    notes = [note for path in read if path.parent != grammar.parent for note in path.parent.glob("README.md")]
+    return {path.relative_to(grammar.parent).as_posix(): path.read_bytes() for path in [grammar, *read, *notes]}

@@ -51,7 +51,7 @@ def read_wordlist(
     for position, heading in enumerate(headings):
         if position not in (form, count) and (any(cells := sheet.column(position, first)) or heading):
             columns[heading if heading and heading not in columns else f"column{position + 1}"] = cells
-    return Data(name, forms, frequencies, columns)
+    return Data(name, forms, frequencies, columns, [(sheet.file, line) for line in sheet.numbers[first:]])
 
 
 def _headings(sheet: Sheet, layout: Layout, alphabet: Alphabet) -> tuple[list[str], int]:

@@ -6,9 +6,10 @@ from grammarlang.errors import GrammarError, each, error
 from grammarlang.formats.wordlist import LARGEST_FREQUENCY, Layout, read_wordlist
 from grammarlang.language import terms
 from grammarlang.language.scope import Scope
-from grammarlang.language.settings import by_key
+from grammarlang.language.settings import by_key, choice
 from grammarlang.language.syntax import Block, Node
 from grammarlang.phonology.data import (
+    METRICS,
     Column,
     Containing,
     CountTypes,
@@ -21,6 +22,7 @@ from grammarlang.phonology.data import (
     Replace,
     Step,
     Take,
+    Within,
 )
 from grammarlang.phonology.inventory import Form
 from grammarlang.phonology.patterns import extent
@@ -72,6 +74,7 @@ def _source(block: Block, scope: Scope, known: Collection[str]) -> Data | Join |
             f"`{name.text}` has its rows `{origin.written}`",
             "put these in a set of their own, and join the two",
         )
+    naming = layout.pop("columns", None) if origin and origin.kind == "join" else None
     if layout and not (origin and origin.kind == "file"):
         line = next(iter(layout.values()))
         raise error(line.place, f"`{line.kind}` picks columns of a file, and `{name.text}` is not read from one")
@@ -84,7 +87,10 @@ def _source(block: Block, scope: Scope, known: Collection[str]) -> Data | Join |
             counts[form] = counts.get(form, 0) + count
         return Data(name.text, list(counts), list(counts.values()))
     if origin.kind == "join":
-        return Join(tuple(data_name(part, scope, known) for part in origin.children))
+        names = tuple(data_name(part, scope, known) for part in origin.children)
+        if naming and len(naming.children) > 1:
+            raise error(naming[1].place, "a join adds one column, which says what set a row came from", "give one name")
+        return Join(names, naming[0].text if naming else None)
     if origin.kind == "matches":
         pattern = terms.pattern(origin[0], scope)
         if extent(pattern.terms)[1] == float("inf"):
@@ -116,4 +122,15 @@ def _step(line: Node, scope: Scope, known: Collection[str]) -> Step:
             return Replace(None, scope.segment(line[0]))
         case "take":
             return Take(line[0].whole("the number of rows", 1), tuple(map(column, line.children[1:])))
+        case "within":
+            return _within(line, scope, known)
     return CountTypes()
+
+
+def _within(line: Node, scope: Scope, known: Collection[str]) -> Within:
+    metrics = tuple(choice(name, "a metric", METRICS) for name in line.all("NAME", "STRING"))
+    low, high = line.all("NUMBER")
+    least = low.number("a percentile", 0, 100)
+    percents = least, high.number("the upper percentile", least, 100)
+    other = next((of[0].text if of[0].text in known else column(of[0]) for of in line.all("of")), None)
+    return Within(metrics, percents, other, data_name(line[-1][0], scope, known))

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from grammarlang.errors import Place
 from grammarlang.language import phonotactics
+from grammarlang.language.claims import declare_expectations
 from grammarlang.language.constraints import declare_constraints
 from grammarlang.language.data import declare_data
-from grammarlang.language.reports import Subjects, declare_expectations, declare_reports
+from grammarlang.language.reports import Subjects, declare_reports
+from grammarlang.language.rivals import rival_training, sort_by_kind
 from grammarlang.language.sounds import declare_sounds
 from grammarlang.language.source import Source
 from grammarlang.language.training import declared_trainings, untrained_name
@@ -20,11 +22,17 @@ def read_grammar(source: Source, file: Place, overrides: Sequence[str]) -> Gramm
     recipes, data = declare_data(scope)
     base = phonotactics.defaults(scope, constraints, data)
     declared, models = declared_trainings(source, overrides)
-    trainings = {}
-    for block in declared:
+    trainings, rivals = {}, {}
+    for kind, block in sort_by_kind(declared, source):
         with source.diagnostics.recover():
-            trainings[block.name] = phonotactics.maxent_training(block, base, scope, data)
+            if kind == "maxent":
+                trainings[block.name] = phonotactics.maxent_training(block, base, scope, data)
+            else:
+                rivals[block.name] = rival_training(kind, block, base, scope, data)
     untrained = untrained_name(file, models)
-    subjects = Subjects(scope, constraints, data, models, trainings, untrained)
+    subjects = Subjects(scope, constraints, data, models, trainings, rivals, untrained)
     reports, expectations = declare_reports(subjects), declare_expectations(subjects)
-    return Grammar(inventory, constraints, base.normalization, recipes, trainings, reports, expectations, untrained)
+    return Grammar(
+        inventory, constraints, base.normalization, recipes, tuple(models), trainings, rivals, reports, expectations,
+        untrained,
+    )  # fmt: skip

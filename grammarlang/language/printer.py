@@ -2,23 +2,36 @@
 
 from collections.abc import Iterator
 
-from grammarlang.phonology.constraints import Constraint, Model
+from grammarlang.phonology.constraints import Constraint, Model, Normalization
+from grammarlang.phonology.data import Data
 from grammarlang.phonology.inventory import Inventory, Symbols, having
+from grammarlang.phonology.rivals import Design, Neighbourhood, Ngram, OnsetRime, Positional, Rival
 from grammarlang.phonology.spelling import is_label, quoted, quoted_name, segment_name
+from grammarlang.tables import count, unused
 
 SIGNATURE = "% A model saved by grammarlang."
 WIDEST_COLUMN = 70
 
 
 def write_model(model: Model) -> str:
-    lengths = model.normalization.lengths
-    lines = [SIGNATURE, "", *write_sounds(model.inventory)]
-    lines += ["theory maxent", f"normalize pooled {lengths[0]} to {lengths[-1]}" if lengths else "normalize length"]
+    lines = [SIGNATURE, "", *write_sounds(model.inventory), "theory maxent", _normalize(model.normalization)]
     if model.constraints:
         bodies = [_constraint(constraint) for constraint in model.constraints]
         width = min(max(map(len, bodies)), WIDEST_COLUMN)
         lines += ["", "structural"]
         lines += [f"  {body:{width}}  weight {weight!r}" for body, weight in zip(bodies, model.weights, strict=True)]
+    return "\n".join(lines) + "\n"
+
+
+def write_rival(rival: Rival, inventory: Inventory, lexicon: Data) -> str:
+    """Such a model is its lexicon, whose frequencies are here already weighted."""
+    lines = [SIGNATURE, "", *write_sounds(inventory), _normalize(rival.training.normalization), ""]
+    lines += [f"train {quoted_name(rival.training.name)}", *(f"  {line}" for line in _design(rival.design, inventory))]
+    if isinstance(design := rival.design, OnsetRime) and design.stressed:
+        name = unused("Stressed", [*inventory.segments, *inventory.classes, *inventory.tiers])
+        lines += [f"  stressed {name}", "", f"class {name} = {{{_segments(design.stressed, inventory)}}}"]
+    rows = zip(inventory.spell(lexicon.forms), lexicon.frequencies, strict=True)
+    lines += ["", "data lexicon", *(f"  [{form}] {count(frequency)!r}" for form, frequency in rows)]
     return "\n".join(lines) + "\n"
 
 
@@ -29,6 +42,28 @@ def write_sounds(inventory: Inventory) -> list[str]:
     for keyword, sets in (("class", inventory.classes), ("tier", inventory.tiers)):
         lines += [f"{keyword} {name} = {{{_segments(members, inventory)}}}" for name, members in sets.items()]
     return [*lines, ""] if lines[-1] else lines
+
+
+def _normalize(normalization: Normalization) -> str:
+    lengths = normalization.lengths
+    return f"normalize pooled {lengths[0]} to {lengths[-1]}" if lengths else "normalize length"
+
+
+def _design(design: Design, inventory: Inventory) -> list[str]:
+    match design:
+        case Ngram(order, added):
+            return [
+                "model ngram",
+                f"order {order}",
+                "smoothing " + ("witten-bell" if added is None else f"add {added!r}"),
+            ]
+        case Positional(order):
+            return ["model positional", f"order {order}"]
+        case OnsetRime(vowels):
+            return ["model onset-rime", f"vowels {{{_segments(vowels, inventory)}}}"]
+        case Neighbourhood(indel, sensitivity):
+            return ["model neighbourhood", f"indel {indel!r}", f"sensitivity {sensitivity!r}"]
+    return ["model featural"]
 
 
 def _segments(members: Symbols, inventory: Inventory) -> str:

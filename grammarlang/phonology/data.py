@@ -8,6 +8,7 @@ from grammarlang.phonology.inventory import Form, Symbols
 from grammarlang.phonology.patterns import Pattern
 
 LONGEST_FORM = 500
+METRICS = ("neighbours", "positional", "transitional")
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Data:
     forms: Sequence[Form]
     frequencies: Sequence[float]
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    lines: Sequence[tuple[str, int]] = field(default=(), compare=False)  # each row's file and line, if it was read
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -28,7 +30,16 @@ class Data:
             [self.forms[row] for row in numbers],
             [self.frequencies[row] for row in numbers],
             {heading: [cells[row] for row in numbers] for heading, cells in self.columns.items()},
+            [self.lines[row] for row in numbers] if self.lines else (),
         )
+
+    def groups(self, by: Sequence["Column"]) -> dict[tuple[str, ...], list[int]]:
+        """The rows that share their labels, in order of appearance."""
+        labels = [self.columns[self.heading(column)] for column in by]
+        groups: dict[tuple[str, ...], list[int]] = {}
+        for row, label in enumerate(zip(*labels, strict=True) if by else [()] * len(self)):
+            groups.setdefault(label, []).append(row)
+        return groups
 
     def heading(self, column: "Column") -> str:
         """The data's own spelling of a column's name."""
@@ -39,6 +50,10 @@ class Data:
                 return heading
         repair = suggest(column.name, self.columns) if self.columns else "it holds only forms"
         raise error(column.place, f"the data `{self.name}` have no column `{column.name}`", repair)
+
+
+def condition(labels: Sequence[str]) -> str:
+    return ", ".join(filter(None, labels))
 
 
 @dataclass(frozen=True)
@@ -52,6 +67,7 @@ class Join:
     """The rows of other data sets."""
 
     names: tuple[str, ...]
+    heading: str | None = None  # of the column that says where a row came from, if not `set`
 
 
 @dataclass(frozen=True)
@@ -98,7 +114,17 @@ class Take:
     by: tuple[Column, ...]
 
 
-Step = Containing | Labelled | Except | Replace | CountTypes | Take
+@dataclass(frozen=True)
+class Within:
+    """Keep the forms whose metrics lie between two percentiles: of another set, or of the rows with like labels."""
+
+    metrics: tuple[str, ...]
+    percents: tuple[float, float]
+    of: str | Column | None
+    lexicon: str
+
+
+Step = Containing | Labelled | Except | Replace | CountTypes | Take | Within
 
 
 @dataclass(frozen=True)

@@ -6,28 +6,11 @@ from decimal import Decimal
 
 from grammarlang.errors import Place
 from grammarlang.phonology.constraints import Constraint, Normalization, Reference
-from grammarlang.phonology.data import Column, Recipe
+from grammarlang.phonology.data import Recipe
 from grammarlang.phonology.inventory import Form, Inventory
-from grammarlang.phonology.patterns import Slot
 from grammarlang.phonology.phonotactics import Training
-
-
-@dataclass(frozen=True)
-class Cooccurrence:
-    place: Place
-    data: str
-    classes: tuple[Slot, ...]
-
-
-@dataclass(frozen=True)
-class Scores:
-    place: Place
-    data: str
-    models: tuple[str, ...]
-    by: tuple[Column, ...]
-
-
-Report = Cooccurrence | Scores
+from grammarlang.phonology.reports import Report
+from grammarlang.phonology.rivals import Rival
 
 
 @dataclass(frozen=True)
@@ -64,7 +47,9 @@ class Grammar:
     constraints: tuple[Constraint, ...]
     normalization: Normalization
     data: Mapping[str, Recipe]
+    models: tuple[str, ...]  # those of `trainings` and `rivals`, in the order of the file
     trainings: Mapping[str, Training]
+    rivals: Mapping[str, Rival]
     reports: tuple[Report, ...]
     expectations: tuple[Expectation, ...]
     untrained: str  # the name of the model that the constraints' own weights make

@@ -10,8 +10,19 @@ from urllib.parse import quote
 from grammarlang.errors import Place, error
 from grammarlang.formats.text import shown
 from grammarlang.language.printer import SIGNATURE
+from grammarlang.render import latex, page
+from grammarlang.render.figures import drawings
+from grammarlang.render.grids import grids
 from grammarlang.render.text import as_tsv
 from grammarlang.tables import Table
+
+PAGE = "report.html"
+# People write these kinds of file themselves, so one is replaced only if it starts as ours do.
+OURS = {
+    ".phon": (SIGNATURE, "a saved model"),
+    ".html": (page.SIGNATURE, "a report of grammarlang's"),
+    ".tex": (latex.SIGNATURE, "a file of grammarlang's tableaux"),
+}
 
 
 @dataclass(frozen=True)
@@ -21,11 +32,19 @@ class Folder:
 
     def prepare(self, models: Iterable[str]) -> None:
         """Refuse now, before any training, what `save` would refuse afterwards."""
-        self._check([_model_file(name) for name in models])
+        self._check([PAGE, *map(_model_file, models)])
 
     def save(self, tables: Mapping[str, Table], models: Mapping[str, str]) -> list[str]:
         texts = {f"{name}.tsv": as_tsv(table) for name, table in tables.items() if table}
         texts |= {_model_file(name): text for name, text in models.items()}
+        if tables.get("lists"):
+            for (data,), rows in tables["lists"].groups("data").items():
+                own = ({heading: cell for heading, cell in row.items() if cell is not None} for row in rows)
+                texts[f"lists-{_escaped(data)}.csv"] = as_tsv(Table.of("lists", own), ",")
+        figures, tableaux = drawings(tables), grids(tables["tableau"]) if tables.get("tableau") else []
+        texts |= {figure.file: figure.svg for figure in figures}
+        texts |= {"tableaux.tex": latex.as_latex(tableaux)} if tableaux else {}
+        texts[PAGE] = page.as_html(tables, figures, tableaux)
         self.write({name: text.encode("utf-8", "replace") for name, text in texts.items()})
         return list(texts)
 
@@ -53,21 +72,27 @@ class Folder:
             if not nearest.is_dir() or not os.access(nearest, os.W_OK):
                 raise error(place, f"`{shown(nearest)}` is not a folder that can be written to", other)
             if len({name.casefold() for name in names}) < len(names):
-                raise error(place, "two models' names differ only in letter case, as files' names cannot", "rename one")
+                raise error(
+                    place,
+                    "two models' or lists' names differ only in letter case, as files' names cannot",
+                    "rename one",
+                )
             for target in (self.path / name for name in names if (self.path / name).exists()):
                 if any(target.samefile(read) for read in self.inputs if read.exists()):
                     raise error(place, f"`{shown(target)}` would be overwritten, and this run reads it", other)
                 if not target.is_file():
                     raise error(place, f"`{shown(target)}` is in the way, and is not a regular file", other)
-                if target.suffix == ".phon" and not target.read_bytes().startswith(SIGNATURE.encode()):
-                    raise error(place, f"`{shown(target)}` would be overwritten, and is not a saved model", other)
+                signature, what = OURS.get(target.suffix, ("", ""))
+                if signature and not target.read_bytes().startswith(signature.encode()):
+                    raise error(place, f"`{shown(target)}` would be overwritten, and is not {what}", other)
         except OSError as failure:
             raise error(place, f"the results cannot be written: {failure.strerror}") from None
 
 
 def _model_file(name: str) -> str:
+    return _escaped(name) + ".phon"
+
+
+def _escaped(name: str) -> str:
     """Whatever a name holds, it stays one file inside the folder."""
-    return (
-        re.sub(r'[\x00-\x1f\\/:*?"<>|%]|^\.', lambda odd: "%2E" if odd[0] == "." else quote(odd[0], safe=""), name)
-        + ".phon"
-    )
+    return re.sub(r'[\x00-\x1f\\/:*?"<>|%]|^\.', lambda odd: "%2E" if odd[0] == "." else quote(odd[0], safe=""), name)

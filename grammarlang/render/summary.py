@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from rich.console import Console
 from rich.text import Text
@@ -10,9 +11,11 @@ from rich.text import Text
 from grammarlang.errors import counted
 from grammarlang.render import tableaux
 from grammarlang.render.terminal import draw, figure
+from grammarlang.render.views import about, condensed, views
 from grammarlang.tables import Row, Table, merge
 
 ROWS = 40  # of constraints in all, and of any other table
+GLIMPSE = 8  # rows of a long table that is meant for a file
 FEWEST_CONSTRAINTS = 6
 BARS = "▁▂▃▄▅▆▇█"
 
@@ -42,8 +45,21 @@ class Summary:
                     self._scores(part)
                 case "expectations":
                     self._expectations(part)
+                case "trials" | "items" if not self.everything:
+                    self.shortened = True
+                case "correlation" | "comparison" | "shapes" | "sample" | "shortfalls" | "trials" | "items":
+                    self._plain(part, ROWS)
+                case "frequencies" | "metrics" | "lists":
+                    self._plain(part, ROWS if len(part) <= ROWS else GLIMPSE)
                 case _:
                     self.shortened |= tableaux.show(self.screen, part, self.everything)
+
+    def _plain(self, table: Table, room: int) -> None:
+        (title, advice, _), shown = about(table), table if self.everything else condensed(table)
+        for view in views(shown, len(table) if self.everything else room):
+            cut = f": the first {len(view.rows)} of {view.total:,} rows" * (len(view.rows) < view.total)
+            self.shortened |= bool(cut) or len(shown) < len(table)
+            draw(self.screen, f"{title} of {view.title}{cut}", view.headings, view.rows, advice)
 
     def _fit(self, fit: Table) -> None:
         rows, validated = [], any(value is not None for value in fit.columns["held_out"])
@@ -92,15 +108,22 @@ class Summary:
         for rows in lengths:
             title = f"Co-occurrence in {rows[0]['data']}: {rows[0]['words']:,} words of {rows[0]['length']} segments"
             if self.everything:
-                headings = ["class", "positions", "pairs", "observed", "expected", "ratio"]
+                headings = ["class", "positions", "pairs", "observed", "expected", "ratio", "low", "high", "mean"]
                 draw(self.screen, title, headings, ([row[heading] for heading in headings] for row in rows))
                 continue
             # Long words have too many pairs of positions for a page: the first three positions have three.
-            shown = [r for r in rows if r["pairs"] != "all" and int(r["positions"].partition("-")[2]) <= 3]
+            first = sorted({int(at) for row in rows for at in row["positions"].split("-")})[:3]
+            shown = [
+                row
+                for row in rows
+                if (row["pairs"] == "all") == ("first" in row) and int(row["positions"].partition("-")[2]) in first
+            ]
             grid = Table.of("", sorted(shown, key=lambda row: row["pairs"])).groups("class")
             headings = ["O/E", *(f"{row['pairs']}\n{row['positions']}" for row in next(iter(grid.values())))]
             cells = ([name, *(figure(row["ratio"], 2) for row in own)] for (name,), own in grid.items())
-            draw(self.screen, title, headings, cells, "Two members of a class, by their positions; chance is 1.")
+            cut = f": the first {ROWS} of {len(grid):,} rows" * (len(grid) > ROWS)
+            what = "Two segments" if "first" in rows[0] else "Two members of a class"
+            draw(self.screen, title + cut, headings, islice(cells, ROWS), f"{what}, by their positions; chance is 1.")
 
     def _scores(self, table: Table) -> None:
         """The models stand side by side."""

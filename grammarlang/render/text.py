@@ -4,31 +4,55 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from grammarlang.formats.text import read_number
-from grammarlang.tables import Table
+from grammarlang.tables import Table, unused
 
 FORMULA = ("=", "+", "-", "@", "\t", "\r")
-CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 
 
 def as_json(tables: Mapping[str, Table]) -> str:
     return json.dumps({name: list(table) for name, table in tables.items()}, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-def as_tsv(table: Table) -> str:
+def as_tsv(table: Table, delimiter: str = "\t") -> str:
+    columns = _spread(table) if table.name == "tableau" else table.columns
     out = io.StringIO()
-    writer = csv.writer(out, delimiter="\t", lineterminator="\n")
-    writer.writerow(_inert(table.columns))
-    writer.writerows(zip(*map(_inert, table.columns.values()), strict=True))
+    writer = csv.writer(out, delimiter=delimiter, lineterminator="\n")
+    writer.writerow(_inert(columns))
+    writer.writerows(zip(*map(_inert, columns.values()), strict=True))
     return out.getvalue()
+
+
+def written(value: object) -> str:
+    """A cell for people to read."""
+    match value:
+        case None:
+            return "–"
+        case bool():
+            return "✓" if value else "✗"
+        case int():
+            return f"{value:,}"
+        case float():
+            return f"{value:z,.3f}"
+    return str(value)
 
 
 def printable(text: str) -> str:
     """Without the characters that a terminal would obey."""
     return CONTROL.sub("\ufffd", text)
+
+
+def _spread(tableau: Table) -> dict[str, Sequence[Any]]:
+    """A column of violations for each constraint, empty in the tableaux that lack it."""
+    columns = {h: cells for h, cells in tableau.columns.items() if h not in ("violations", "values", "moves")}
+    marks = [dict.fromkeys(row.get("values") or (), 0) | row["violations"] for row in tableau]
+    for name in dict.fromkeys(name for own in marks for name in own):
+        columns[unused(name, columns)] = [own.get(name) for own in marks]
+    return columns
 
 
 def _inert(cells: Iterable[Any]) -> list[Any]:

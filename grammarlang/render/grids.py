@@ -1,0 +1,66 @@
+"""The rows of `tableau` as the tableaux of a paper, ready for HTML or LaTeX."""
+
+from dataclasses import dataclass
+
+from grammarlang.tables import Row, Table
+
+MOST_STARS = 8  # more are given as a number
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    shaded: bool = False  # the candidate had already lost
+
+
+@dataclass(frozen=True)
+class Line:
+    mark: str
+    candidate: str
+    optimal: bool
+    cells: list[Cell]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """`columns` are the constraints and then any totals, each with its value, if it has one."""
+
+    title: str
+    input: str
+    columns: list[tuple[str, str]]
+    lines: list[Line]
+
+
+def grids(table: Table) -> list[Grid]:
+    return [_grid(rows) for rows in table.groups("tableau").values()]
+
+
+def _grid(rows: list[Row]) -> Grid:
+    first = rows[0]
+    values = first["values"] or dict.fromkeys(name for row in rows for name in row["violations"])
+    totals = [heading for heading in ("harmony", "probability") if any(row[heading] is not None for row in rows)]
+    lines = []
+    for row in rows:
+        cells, lost = [], False
+        for name in values:
+            cells.append(Cell(_marks(row, name, weighted="harmony" in totals), lost))
+            lost |= name == row["fatal"]
+        cells += [Cell("" if row[heading] is None else _number(row[heading])) for heading in totals]
+        lines.append(Line(row["mark"] or "", row["candidate"], bool(row["optimal"]), cells))
+    columns = [(name, "" if value is None else _number(value)) for name, value in values.items()]
+    return Grid(f"{first['model']} ({first['theory']})", first["input"], columns + [(t, "") for t in totals], lines)
+
+
+def _marks(row: Row, name: str, weighted: bool) -> str:
+    marks, fatal = row["violations"].get(name, 0), "!" * (name == row["fatal"])
+    if weighted or not 0 <= marks <= MOST_STARS or marks % 1:
+        text = (_number(marks) if marks else "") + fatal
+    else:
+        before = int(marks if not fatal or row["fatal_mark"] is None else row["fatal_mark"])
+        text = "*" * before + fatal + "*" * (int(marks) - before)
+    move = (row["moves"] or {}).get(name, "")
+    return f"{move} {text}".strip() if move == "←" else f"{text} {move}".strip()
+
+
+def _number(value: float) -> str:
+    return f"{value:z.3f}".rstrip("0").rstrip(".").replace("-", "−")
