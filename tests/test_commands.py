@@ -85,7 +85,8 @@ def test_users_text_stays_text(desk, grammar):
 def test_a_saved_model_stands_alone_and_gives_the_same_scores(desk, grammar):
     tables = desk.json("run", grammar, "--out", "out", "--set", "normalize=pooled")
     assert sorted(os.listdir("out")) == [
-        "expectations.tsv", "fit.tsv", "large.phon", "means.tsv", "scores.tsv", "small.phon", "weights.tsv"
+        "expectations.tsv", "figures", "fit.tsv", "large.phon", "means.tsv", "report.html", "scores.tsv", "small.phon",
+        "weights.tsv",
     ]  # fmt: skip
     grammar.unlink()
     again = desk.json("score", "out/large.phon", "words.tsv", "--form", "word")["scores"]
@@ -125,14 +126,14 @@ def test_out_overwrites_neither_an_input_nor_a_grammar_that_someone_wrote(desk, 
 
 def test_an_interrupted_write_leaves_the_old_results(desk, grammar, monkeypatch):
     desk.json("run", grammar, "--out", "out")
-    before = {path: path.read_bytes() for path in Path("out").iterdir()}
+    before = {path: path.read_bytes() for path in Path("out").rglob("*.*")}
 
     def interrupt(*_):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(Path, "replace", interrupt)
     assert desk("run", grammar, "--out", "out", "--set", "induce=2").exit_code == 130
-    assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
+    assert {path: path.read_bytes() for path in Path("out").rglob("*.*")} == before
 
 
 @pytest.mark.skipif(os.name != "posix", reason="signals a process group")
@@ -169,3 +170,10 @@ def test_examples_lists_prints_and_copies_the_shipped_grammars(desk):
     desk("examples", "amharic.phon", "--out", "mine")
     assert desk.json("check", "mine/amharic.phon") == desk.json("check", amharic.GRAMMAR)
     assert "already holds" in desk.refuses("examples", "amharic.phon", "--out", "mine")
+
+
+def test_examples_copies_the_files_that_a_grammar_reads_wherever_they_lie(desk):
+    desk("examples", "amharic-study", "--out", "mine")
+    assert sorted(path.as_posix() for path in Path("mine").rglob("*.*")) == [
+        "mine/amharic-study.phon", "mine/amharic/README.md", "mine/amharic/items.tsv", "mine/amharic/roots.tsv"
+    ]  # fmt: skip

@@ -1,11 +1,15 @@
 """Figures that were published, or computed by other programs."""
 
-import csv
-import re
 from statistics import fmean
 
 import amharic
+import colavin
+import english
+import pytest
 from pytest import approx
+
+from grammarlang import load
+from grammarlang.api.shipped import shipped
 
 # For each class: weights (left, right, nonadjacent), then O and E of different consonants in 1-2, 2-3 and 1-3.
 OCP_PLACE = {
@@ -63,19 +67,8 @@ def test_the_designers_amharic_grammar_runs_as_written(desk, shared):
 
 
 def english_onsets(desk, shared):
-    """The grammar of Hayes and Wilson (2008), which abbreviates the names of its chart's features."""
-    folder = shared / "reference/english-onsets"
-    features = (folder / "EnglishFeatures.txt").read_text().splitlines()[0].split()
-    full = {"cons": "consonantal", "cont": "continuant"}
-
-    def spelt_out(short):
-        return full.get(short[0]) or next(feature for feature in features if feature.startswith(short[0]))
-
-    with (folder / "hayes_wilson_grammar.tsv").open() as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
-    lines = "".join(f"  * {re.sub('[a-z]+', spelt_out, row['constraint'])} weight {row['weight']}\n" for row in rows)
-    text = f'segments from "{folder}/EnglishFeatures.txt"\ndata onsets from "{folder}/english_onsets.csv"\n'
-    return desk.write("onsets.phon", f"{text}structural\n{lines}train refit\n"), [float(row["weight"]) for row in rows]
+    text, weights = english.onset_grammar(shared)
+    return desk.write("onsets.phon", f"{text}train refit\n"), weights
 
 
 def test_the_english_onset_grammar_gives_the_published_penalties(desk, shared):
@@ -92,3 +85,48 @@ def test_the_english_onset_grammar_refits_to_the_published_weights(desk, shared)
     grammar, published = english_onsets(desk, shared)
     assert len(published) == 23
     assert [row["value"] for row in desk.json("run", grammar)["weights"]] == approx(published, abs=0.005)
+
+
+def test_the_english_onset_grammar_correlates_with_ratings_as_published(desk, shared):
+    rows = {(row["data"], row["model"]): row for row in desk.run(english.onset_study(shared))["correlation"]}
+    scholes, daland = rows["scholes", "untrained"], rows["daland", "untrained"]
+    assert (scholes["items"], scholes["pearson"], scholes["spearman"]) == approx((62, 0.946, 0.889), abs=5e-4)
+    assert (daland["items"], daland["spearman"]) == approx((96, 0.901), abs=5e-4)
+    assert rows["daland", "bigram"]["pearson"] == approx(0.877, abs=5e-4)
+
+
+@pytest.fixture(scope="module")
+def study():
+    """With small grammars, for speed."""
+    return load(shipped()["amharic-study.phon"], ["induce=150", "folds=none"]).run(jobs=1)
+
+
+def test_the_study_agrees_with_colavins_metrics(study):
+    found = {row["model"]: row["pearson"] for row in study.tables["correlation"]}
+    assert found == approx({"neighbours": 0.82, "positional": 0.95, "transitional": 0.89}, abs=0.005)
+
+
+def test_the_study_agrees_with_colavins_tables(study):
+    counts = list(study.tables["cooccurrence"])
+    found = {number: colavin.agreement(number, counts) for number in colavin.TABLES}
+    assert found == approx(
+        {"3.13": 0.65, "3.14": 0.98, "3.15": 0.84, "3.16": 0.9, "3.17": 0.95, "3.18": 0.99}, abs=0.005
+    )
+    assert [colavin.agreement(n, counts, colavin.SUSPECT) for n in ("3.13", "3.15")] == approx([0.95] * 2, abs=0.005)
+
+
+def test_the_studys_stimuli_are_new_roots_of_their_conditions(study):
+    series = ["b f m", "k kʼ g", "t tʼ d", "s z", "n l r"]
+    place = {segment: members for members in series for segment in members.split()}
+    spots = {"left": (0, 1), "right": (1, 2), "far": (0, 2)}
+    roots = {line.partition("\t")[0] for line in (amharic.GRAMMAR.with_suffix("") / "roots.tsv").open(encoding="utf-8")}
+    conditions = study.tables["metrics"].groups("data", "condition")
+    assert not roots & {row["form"] for row in study.tables["metrics"]}
+    assert [len(conditions["experiment-I", name]) for name in ("ocp", "controls")] == [45, 83]
+    for name in ("ocp", "identical"):
+        for row in conditions["experiment-I", name]:
+            one, other = (row["form"].split()[at] for at in spots[row["location"]])
+            assert (place[one], one == other) == (place[other], name == "identical")
+            assert len({place[segment] for segment in row["form"].split()}) == 2
+    assert all(len({place[s] for s in row["form"].split()}) == 3 for row in conditions["experiment-I", "controls"])
+    assert study.passed

@@ -46,17 +46,18 @@ class Predictor:
 
 
 def correlation(
-    report: Correlation, models: Sequence[AnyModel], sets: Mapping[str, Data], inventory: Inventory
+    report: Correlation, number: int, models: Sequence[AnyModel], sets: Mapping[str, Data], inventory: Inventory
 ) -> list[Table]:
+    """`number` tells this report's rows from those of others on the same ratings."""
     data = sets[report.data]
-    distinct = {form: number for number, form in enumerate(dict.fromkeys(data.forms))}
+    distinct = {form: at for at, form in enumerate(dict.fromkeys(data.forms))}
     forms, form_of = list(distinct), np.array([distinct[form] for form in data.forms])
     predictors = [_penalties(model, Words.pack(forms)) for model in models]
     for name in report.metrics:
         values = measure(name, forms, sets[report.lexicon], len(inventory.segments))
         predictors.append(Predictor(name, [None], values[None], is_metric=True))
     rated, spelt = rated_items(report, data), inventory.spell(data.forms)
-    about = {"data": data.name, "with": report.rating.name}
+    about = {"report": number, "data": data.name, "with": report.rating.name}
     rows, points = list[Row](), list[Row]()
     for predictor in predictors:
         named, values = {"model": predictor.name} | about, predictor.values[:, form_of]
@@ -68,7 +69,7 @@ def correlation(
         Table.of("correlation", rows),
         Table.of("comparison", (about | row for row in compared)),
         Table.of("items", points),
-        _trials(report, data, spelt, predictions),
+        _trials(report, data, about, spelt, predictions),
     ]
 
 
@@ -79,17 +80,16 @@ def _points(predictor: Predictor, values: Floats, items: Items, spelt: Sequence[
         yield {"condition": items.condition, "form": spelt[row], "trials": trials, "rating": rating, heading: value}
 
 
-def _trials(report: Correlation, data: Data, spelt: list[str], predictions: Mapping[str, Sequence[object]]) -> Table:
+def _trials(report: Correlation, data: Data, about: Row, spelt: list[str], predictions: Row) -> Table:
     """The data's own rows with every prediction beside them, as a mixed model needs them."""
-    own: dict[str, Sequence[object]] = {
-        "data": [data.name] * len(data),
-        "with": [report.rating.name] * len(data),
+    own: Row = {heading: [cell] * len(data) for heading, cell in about.items()}
+    own |= {
         "item": (item_numbers(report, data) + 1).tolist(),
         "form": spelt,
         "rating": cells(read_ratings(report, data)),
     }
     labels = {h: texts for h, texts in data.columns.items() if h.casefold() != report.rating.name.casefold()}
-    return with_labels("trials", own | dict(predictions), replace(data, columns=labels))
+    return with_labels("trials", own | predictions, replace(data, columns=labels))
 
 
 def _penalties(model: AnyModel, words: Words) -> Predictor:

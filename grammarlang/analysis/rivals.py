@@ -18,6 +18,8 @@ from grammarlang.phonology.data import Data
 from grammarlang.phonology.inventory import SYLLABLE_EDGE, Form, Inventory
 from grammarlang.phonology.rivals import Neighbourhood, Ngram, OnsetRime, Positional, Rival
 
+ALPHAS = [2 ** (step / 2) for step in range(32, -9, -1)]  # of those that tie, the first smooths most
+
 
 @dataclass(frozen=True)
 class RivalModel:
@@ -54,20 +56,31 @@ def train_rival(rival: Rival, inventory: Inventory, lexicon: Data) -> RivalModel
             penalties = partial(_neighbourhood, lexicon, design, _similarity(inventory, training.place))
         case _:
             if isinstance(design, Ngram):
-                costs = -log(_smoothed(ngram_counts(lexicon, design.order, segments), design.added))
+                counts = ngram_counts(lexicon, design.order, segments)
+                costs = -log(_interpolated(counts)[0] if design.added is None else shares(counts + design.added))
             else:
                 costs = -log(_best_classes(ngram_counts(lexicon, 2, segments), _members(inventory, training.place)))
             penalties, chain = partial(_ngram_sums, costs), Chain.of_ngrams(costs)
     return RivalModel(training.name, inventory, training.normalization, penalties, chain)
 
 
-def _smoothed(counts: Floats, added: float | None) -> Floats:
-    """The probability of each symbol after each context."""
-    if added is not None:
-        return shares(counts + added)
-    shorter = _smoothed(counts.sum(axis=0), None) if counts.ndim > 1 else np.full(len(counts), 1 / len(counts))
-    # Witten-Bell: the shorter context weighs as many words as there were different symbols after this one.
-    return shares(counts + np.maximum((counts > 0).sum(axis=-1, keepdims=True), 1) * shorter)
+def _interpolated(counts: Floats) -> tuple[Floats, Floats]:
+    """The probability of each symbol after each context; and the same with one occurrence of it left out.
+
+    The next shorter context counts as α more observations, and α is what best predicts those left out.
+    """
+    even = np.full(len(counts), 1 / len(counts))
+    shorter, shorter_without = _interpolated(counts.sum(axis=0)) if counts.ndim > 1 else (even, even)
+    totals, one, seen = counts.sum(axis=-1, keepdims=True), np.minimum(counts, 1), counts > 0
+    rest, total, prior = np.broadcast_arrays(counts - one, totals - one, shorter_without)
+    among_seen = counts[seen], rest[seen], total[seen], prior[seen]
+
+    def fit(alpha: float) -> float:
+        counts, rest, total, prior = among_seen
+        return round(float(counts @ np.log((rest + alpha * prior) / (total + alpha))), 9)
+
+    alpha = max(ALPHAS, key=fit)
+    return (counts + alpha * shorter) / (totals + alpha), (rest + alpha * prior) / (total + alpha)
 
 
 def _best_classes(bigrams: Floats, members: Floats) -> Floats:

@@ -64,7 +64,8 @@ def make_report(report: Report, models: Sequence[AnyModel], grammar: Grammar, se
         case Correlation() if models or report.metrics:
             from grammarlang.analysis.correlation import correlation
 
-            return correlation(report, models, sets, inventory)
+            number = [other for other in grammar.reports if isinstance(other, Correlation)].index(report) + 1
+            return correlation(report, number, models, sets, inventory)
         case Sample():
             from grammarlang.analysis.sample import sample
 

@@ -55,7 +55,7 @@ def _design(design: Design, inventory: Inventory) -> list[str]:
             return [
                 "model ngram",
                 f"order {order}",
-                "smoothing " + ("witten-bell" if added is None else f"add {added!r}"),
+                "smoothing " + ("interpolated" if added is None else f"add {added!r}"),
             ]
         case Positional(order):
             return ["model positional", f"order {order}"]

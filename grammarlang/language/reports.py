@@ -106,10 +106,12 @@ class Lines:
 
 
 def declare_reports(subjects: Subjects) -> tuple[Report, ...]:
-    reports = []
+    reports: list[Report] = []
     for block in subjects.scope.source.of_kind("report"):
         with subjects.scope.source.diagnostics.recover():
             report = _report(block, subjects)
+            if isinstance(report, Lists) and any(isinstance(r, Lists) and r.data == report.data for r in reports):
+                raise error(report.place, f"`{report.data}` already has its lists", "for more, write `lists N` there")
             reports += [report] * block.complete
     return tuple(reports)
 

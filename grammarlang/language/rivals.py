@@ -82,7 +82,7 @@ def _design(kind: str, settings: Settings, declared: Declared, scope: Scope) -> 
 def _added(line: Node | None) -> float | None:
     if line is None:
         return None
-    if choice(line[0], "a way to smooth", ["witten-bell", "add", "none"]) != "add":
+    if choice(line[0], "a way to smooth", ["interpolated", "add", "none"]) != "add":
         return 0.0 if line.value.text == "none" else None
     if len(line.children) != 2:
         raise error(line.place, "`add` takes the number to add to each count", "write, for example, `smoothing add 1`")

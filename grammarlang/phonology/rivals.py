@@ -9,7 +9,7 @@ from grammarlang.phonology.phonotactics import Training
 @dataclass(frozen=True)
 class Ngram:
     order: int = 2
-    added: float | None = None  # to every count; with None, the orders are interpolated after Witten and Bell
+    added: float | None = None  # to every count; with None, the orders are interpolated
 
 
 @dataclass(frozen=True)

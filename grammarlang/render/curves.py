@@ -27,15 +27,15 @@ def likelihood(fit: Table) -> Iterator[Plot]:
         ]
         if _grows(rows):
             figure, axes = panels(["training data", "held-out data"], 2, 3.4)
-            _by_size(axes[0], rows, "training")
-            legend(axes[1], _by_size(axes[1], rows, "held_out"))
+            legend(axes[1], _by_size(axes[0], rows, "training"))
+            _by_size(axes[1], rows, "held_out")
             axes[0].set_ylabel("log likelihood a word")
             caption = f"Likelihood of {data} against grammar size. A dot marks each model's best size."
             yield Plot(f"likelihood-{data}", caption, figure)
 
 
 def correlation(table: Table) -> Iterator[Plot]:
-    for (data, rating, condition), rows in table.groups("data", "with", "condition").items():
+    for (_, data, rating, condition), rows in table.groups("report", "data", "with", "condition").items():
         if condition is None and _grows(rows):
             figure, axes = panels(statistics := ["Pearson", "Spearman", "Kendall"], 3, 3.2)
             lines = [_by_size(panel, rows, name.lower()) for panel, name in zip(axes, statistics, strict=True)]

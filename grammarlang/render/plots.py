@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import matplotlib.style
-from cycler import cycler
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from grammarlang.render.text import printable
 

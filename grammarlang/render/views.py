@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any
 
 from grammarlang.tables import Table
@@ -21,12 +22,16 @@ ABOUT = {
     "identification": ("Identification", "", "model"),
     "means": ("Scores by condition", "A higher penalty is worse.", "data"),
     "scores": ("Scores", "A higher penalty is worse.", "data model"),
-    "correlation": ("Correlations", "A positive correlation is agreement.", "data with"),
-    "comparison": ("Model comparisons", "p is the share of resamples in which the model is no better.", "data with"),
-    "items": ("Rated items", "", "data with"),
-    "trials": ("Trials", "", "data with"),
+    "correlation": ("Correlations", "A positive correlation is agreement.", "data with report"),
+    "comparison": (
+        "Model comparisons",
+        "p is the share of resamples in which the model is no better.",
+        "data with report",
+    ),
+    "items": ("Rated items", "", "data with report"),
+    "trials": ("Trials", "", "data with report"),
     "metrics": ("Metrics", "Probabilities are natural logs; that of 0 is missing.", "data lexicon"),
-    "shortfalls": ("Conditions that ran short", "", "data"),
+    "shortfalls": ("Shortfalls", "These conditions had fewer rows than `take` asked for.", "data"),
     "lists": ("Presentation lists", "", "data"),
     "sample": ("Samples", "", "model"),
 }
@@ -53,10 +58,13 @@ def views(table: Table, most: int) -> Iterator[View]:
     for row, key in enumerate(zip(*(table.columns[key] for key in keys), strict=True) if keys else [()] * len(table)):
         parts.setdefault(key, []).append(row)
     for key, rows in parts.items():
-        columns = {h: [cells[row] for row in rows[:most]] for h, cells in table.columns.items() if h not in keys}
-        kept = {h: cells for h, cells in columns.items() if any(cell is not None for cell in cells) or h in FINDINGS}
+        headings = [
+            heading
+            for heading, cells in table.columns.items()
+            if heading not in keys and (heading in FINDINGS or any(cells[row] is not None for row in rows))
+        ]
         title = ", ".join(str(value) if n == 0 else f"{keys[n]} {value}" for n, value in enumerate(key))
-        yield View(title, list(kept), [list(row) for row in zip(*kept.values(), strict=True)], len(rows))
+        yield View(title, headings, [[table.columns[h][row] for h in headings] for row in rows[:most]], len(rows))
 
 
 def condensed(table: Table) -> Table:
@@ -68,10 +76,12 @@ def condensed(table: Table) -> Table:
             choices = {f"{given} ": " ~ ".join(row["winner"] for row in tied) for (given,), tied in winners}
             rows.append({"theory": theory, "language": language} | choices)
         return Table.of(table.name, rows)
+    if table.name == "expectations":  # a report is passed around, and need not say where its author keeps files
+        return Table.of(table.name, (row | {"place": PurePath(row["place"]).name} for row in table))
     if table.name == "correlation":
-        keys, merit = ("model", "data", "with", "condition"), "pearson"
+        keys, merit = ["report", "model", "condition"], "pearson"
     elif table.name == "fit" and "words" in table.columns:
-        keys, merit = ("model", "data", "words", "model"), "held_out"
+        keys, merit = ["model"], "held_out"
     else:
         return table
     rows = []

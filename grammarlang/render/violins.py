@@ -32,7 +32,7 @@ def penalties(means: Table, scores: Table) -> Iterator[Plot]:
 
 
 def ratings(items: Table) -> Iterator[Plot]:
-    for (data, rating), rows in items.groups("data", "with").items():
+    for (_, data, rating), rows in items.groups("report", "data", "with").items():
         models = Table.of("", rows).groups("model")
         conditions = list(dict.fromkeys(row["condition"] for row in rows))
         coloured = 1 < len(conditions) <= len(COLOURS)
