@@ -14,7 +14,7 @@ def by_length(words: Words) -> Iterator[tuple[Integers, Integers]]:
     """For each length, the rows that have it, and their segments as a matrix."""
     symbols = words.symbols[words.symbols != SYLLABLE_EDGE].astype(np.int64)
     starts = words.lengths.cumsum() - words.lengths
-    for length in np.unique(words.lengths).tolist():
+    for length in np.flatnonzero(np.bincount(words.lengths)).tolist():
         rows = np.flatnonzero(words.lengths == length)
         yield rows, symbols[starts[rows, None] + np.arange(length)]
 

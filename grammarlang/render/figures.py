@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, count, islice
 
 from grammarlang.tables import Table
 
@@ -40,8 +40,8 @@ def drawings(tables: Mapping[str, Table]) -> list[Drawing]:
     with plots.styled():
         for name in names:
             for plot in islice(views[name](tables[name]), MOST_FIGURES):
-                stem = re.sub(r"[^\w-]+", "_", plot.name)[:60]
-                while stem.casefold() in drawn:
-                    stem += "_"
+                plain = re.sub(r"[^\w-]+", "_", plot.name)[:60]
+                stems = chain([plain], (f"{plain}-{number}" for number in count(2)))
+                stem = next(stem for stem in stems if stem.casefold() not in drawn)
                 drawn[stem.casefold()] = Drawing(name, f"figures/{stem}.svg", plot.caption, plot.svg())
     return list(drawn.values())

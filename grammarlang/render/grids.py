@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from grammarlang.tables import Row, Table
 
 MOST_STARS = 8  # more are given as a number
+WIDEST_HEADER, TALLEST_HEADER = 80, 40  # characters
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,12 @@ class Grid:
     input: str
     columns: list[tuple[str, str]]
     lines: list[Line]
+
+    @property
+    def upright(self) -> bool:
+        """Whether the names are better set on end, because side by side they are too wide."""
+        sizes = [len(name) for name, _ in self.columns]
+        return sum(sizes) > WIDEST_HEADER and max(sizes) <= TALLEST_HEADER
 
 
 def grids(table: Table) -> list[Grid]:

@@ -43,7 +43,7 @@ def cooccurrence(table: Table) -> Iterator[Plot]:
 
 
 def frequencies(table: Table) -> Iterator[Plot]:
-    for (data,), own in table.groups("data").items():
+    for (data,), own in table.groups("data").items() if "oes_word" in table.columns else ():
         rows = _commonest_lengths(own, 1)[0]
         grids = {
             title: {(str(row["position"]), row["segment"]): (row[heading], False) for row in rows}
@@ -76,7 +76,15 @@ def _grid(axes: Axes, rows: list[str], columns: list[str], cells: Cells) -> None
     ratios = np.array([[math.nan if ratio is None else ratio for ratio, _ in row] for row in grid])
     shades = np.log2(ratios.clip(2.0**-STRONGEST, 2.0**STRONGEST)) / STRONGEST
     colours = colormaps["RdBu_r"].with_extremes(bad="#cccccc")
-    axes.pcolormesh(shades, cmap=colours, vmin=-1.25, vmax=1.25, edgecolors="white", linewidth=0.5)
+    axes.pcolormesh(
+        shades,
+        cmap=colours,
+        vmin=-1.25,
+        vmax=1.25,
+        edgecolors="white",
+        linewidth=0.5,
+        rasterized=ratios.size > MOST_NUMBERS,
+    )
     for y, x in np.ndindex(ratios.shape) if ratios.size <= MOST_NUMBERS else ():
         ratio, firm = grid[y][x]
         text = "–" if ratio is None else f"{ratio:.{2 if ratio < 10 else 1 if ratio < 100 else 0}f}"

@@ -8,7 +8,7 @@ from grammarlang.render.grids import Grid
 from grammarlang.render.text import printable
 
 SIGNATURE = "% !TEX program = xelatex\n% Tableaux written by grammarlang."
-COLUMNS, ROWS = 12, 32  # of a tableau on one page; a larger one is cut into parts
+COLUMNS, ROWS = 16, 26  # of a tableau on one page; a larger one is cut into parts
 LONGEST_CELL = 200
 
 SPELLINGS = {
@@ -55,7 +55,8 @@ def _tableau(grid: Grid) -> Iterator[str]:
             columns = grid.columns[left : left + COLUMNS]
             yield rf"\tableau{{{escaped(grid.title)}{', continued' * bool(top or left)}}}{{%"
             yield rf"\begin{{tabular}}{{|rl|{'|c' * len(columns)}|}} \hline"
-            yield row(rf"\multicolumn{{2}}{{|l||}}{{{escaped(grid.input)}}}", *(escaped(name) for name, _ in columns))
+            names = (rf"\rotatebox{{90}}{{{escaped(name)}~}}" if grid.upright else escaped(name) for name, _ in columns)
+            yield row(rf"\multicolumn{{2}}{{|l||}}{{{escaped(grid.input)}}}", *names)
             if any(value for _, value in columns):
                 yield row("", "", *(rf"\footnotesize {escaped(value)}" for _, value in columns))
             yield r"  \hline\hline"

@@ -23,6 +23,7 @@ STYLE = {
     "svg.hashsalt": "grammarlang",  # the same tables give the same bytes
     "text.parse_math": False,  # `$` is a segment in some transcriptions
     "font.size": 9,
+    "savefig.dpi": 200,  # of the parts with too many shapes to be drawn one by one
     "axes.titlesize": 10,
     "axes.spines.top": False,
     "axes.spines.right": False,

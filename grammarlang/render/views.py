@@ -1,11 +1,12 @@
 """Result tables as a reader wants them: split by what they are about, and without their empty columns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
-from grammarlang.tables import Table
+from grammarlang.tables import Row, Table
 
 # For each table that the manual describes: its title, what to know in reading it, and the columns that split it.
 ABOUT = {
@@ -47,6 +48,10 @@ class View:
     rows: list[list[Any]]
     total: int
 
+    @cached_property
+    def numeric(self) -> list[bool]:
+        return [not any(isinstance(cell, str) for cell in cells) for cells in zip(*self.rows, strict=True)]
+
 
 def about(table: Table) -> tuple[str, str, list[str]]:
     title, advice, keys = ABOUT.get(table.name, (table.name.replace("_", " ").capitalize(), "", ""))
@@ -61,32 +66,41 @@ def views(table: Table, most: int) -> Iterator[View]:
         headings = [
             heading
             for heading, cells in table.columns.items()
-            if heading not in keys and (heading in FINDINGS or any(cells[row] is not None for row in rows))
+            if heading not in keys and (heading in FINDINGS or any(cells[row] not in (None, "") for row in rows))
         ]
         title = ", ".join(str(value) if n == 0 else f"{keys[n]} {value}" for n, value in enumerate(key))
         yield View(title, headings, [[table.columns[h][row] for h in headings] for row in rows[:most]], len(rows))
 
 
 def condensed(table: Table) -> Table:
-    """A growing grammar keeps its last size and its best; a typology has a row for each language."""
-    if table.name == "typology":
-        rows = []
-        for (theory, language), own in table.groups("theory", "language").items():
-            winners = Table.of("", own).groups("input").items()
-            choices = {f"{given} ": " ~ ".join(row["winner"] for row in tied) for (given,), tied in winners}
-            rows.append({"theory": theory, "language": language} | choices)
-        return Table.of(table.name, rows)
-    if table.name == "expectations":  # a report is passed around, and need not say where its author keeps files
-        return Table.of(table.name, (row | {"place": PurePath(row["place"]).name} for row in table))
-    if table.name == "correlation":
-        keys, merit = ["report", "model", "condition"], "pearson"
-    elif table.name == "fit" and "words" in table.columns:
-        keys, merit = ["model"], "held_out"
-    else:
-        return table
-    rows = []
-    for sizes in table.groups(*keys).values():
-        best = max((row for row in sizes if row[merit] is not None), key=lambda row: row[merit], default=None)
-        peak = {"best_size": best["constraints"], f"best_{merit}": best[merit]} if best and len(sizes) > 1 else {}
-        rows.append(sizes[-1] | peak)
+    """The table without what only a program would read."""
+    rows: Iterable[Row]
+    match table.name:
+        case "fit" if "words" in table.columns:
+            rows = (_last_and_best(sizes, "held_out") for sizes in table.groups("model").values())
+        case "correlation":
+            rows = (_last_and_best(sizes, "pearson") for sizes in table.groups("report", "model", "condition").values())
+            rows = (row | {"condition": row["condition"] or "(all)"} for row in rows)
+        case "weights" if "pattern" in table.columns:
+            rows = (row | {"sd": row["sd"] or None} for row in table)
+            rows = (row | {"pattern": ""} if row["pattern"] == row["constraint"] else row for row in rows)
+        case "expectations" if "place" in table.columns:
+            # A report is passed around, and need not say where its author keeps files.
+            rows = (row | {"place": PurePath(row["place"]).name} for row in table)
+        case "typology":
+            rows = map(_language, table.groups("theory", "language").values())
+        case _:
+            return table
     return Table.of(table.name, rows)
+
+
+def _last_and_best(sizes: list[Row], merit: str) -> Row:
+    best = max((row for row in sizes if row[merit] is not None), key=lambda row: row[merit], default=None)
+    return sizes[-1] | ({"best_size": best["constraints"], f"best_{merit}": best[merit]} if best and sizes[1:] else {})
+
+
+def _language(rows: list[Row]) -> Row:
+    """One row, with a column for each input. The space keeps an input apart from the first two columns."""
+    inputs = Table.of("", rows).groups("input")
+    winners = {f"{given} ": " ~ ".join(row["winner"] for row in tied) for (given,), tied in inputs.items()}
+    return {"theory": rows[0]["theory"], "language": rows[0]["language"]} | winners
