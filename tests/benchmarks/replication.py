@@ -2,9 +2,10 @@
 
 import os
 import tempfile
-import time
 from pathlib import Path
 from statistics import correlation, fmean
+
+from scipy.stats import poisson
 
 from grammarlang import load
 from grammarlang.api.shipped import shipped
@@ -37,6 +38,10 @@ def dictionary(tables):
         for positions, hers in zip(colavin.POSITIONS[3], own, strict=True)
     ]
     show_columns("Fricatives", fricatives, "class positions hers observed expected ratio low high")
+    print(f"\nr = {correlation(*([row[h] for row in fricatives] for h in ('hers', 'ratio'))):.3f}")
+    restricted = [row for row in fricatives if row["positions"] != "1-3" and row["first"] != "z"]
+    o, e = (sum(row[heading] for row in restricted) for heading in ("observed", "expected"))
+    print(f"Adjacent, the first voiceless: {o} against {e:.1f}; so few or fewer has p = {poisson.cdf(o, e):.2f}")
     plain = tables["frequencies"].groups("data", "segment")
     ours = {
         s: [(own := plain["plain-roots", s])[0]["oes_word"], *(r["oes_location"] for r in own)] for s in colavin.OES
@@ -48,6 +53,8 @@ def dictionary(tables):
 def simulations(tables):
     show_columns("Models", condensed(tables["fit"]), "model constraints held_out best_size best_held_out")
     show_columns("The first constraints", tables["weights"].groups("model")["automatic",][:10], "constraint segments")
+    laryngeal = [row for row in tables["weights"] if row["constraint"].startswith("Laryngeal")]
+    show_columns("Laryngeal Agreement", laryngeal, "constraint value observed expected")
     items = tables["scores"].groups("data", "model")["items", "reference"]
     groups = {}
     for row in items:
@@ -59,9 +66,7 @@ def simulations(tables):
 
 
 def main():
-    start = time.perf_counter()
     tables = load(shipped()["amharic-study.phon"]).run().tables
-    print(f"The study took {time.perf_counter() - start:.0f} s.")
     dictionary(tables)
     simulations(tables)
     if shared := os.environ.get("GRAMMARLANG_SHARED"):
