@@ -56,8 +56,9 @@ def _order(groups: Sequence[Sequence[int]], run: int, chance: random.Random) -> 
     left, largest = [len(rows) for rows in groups], max(map(len, groups))
     order, last, streak = list[int](), -1, 0
     while pile:
-        crowded = largest > run * (len(pile) - largest) and (largest := max(left)) > run * (len(pile) - largest)
-        urgent = left.index(largest) if crowded else None
+        if largest > run * (len(pile) - largest):  # until then, an upper bound will do
+            largest = max(left)
+        urgent = left.index(largest) if largest > run * (len(pile) - largest) else None
         while True:
             group, row = pile[at := chance.randrange(len(pile))]
             if group == urgent or (urgent is None and (group != last or streak < run)):

@@ -37,10 +37,11 @@ def sample(report: Sample, model: AnyModel, data: Data | None) -> Table:
 
 def _lengths(report: Sample, model: AnyModel, chain: Chain, data: Data | None) -> Floats:
     """How likely each length is, as a log and up to a constant."""
-    pool = [report.length] if report.length else model.normalization.lengths
-    if pool or not data:
-        log_sums = chain.log_sums(max(pool or [0]))
-        return np.where(np.isin(np.arange(len(log_sums)), pool or []), log_sums, -np.inf)
+    if pool := range(report.length, report.length + 1) if report.length else model.normalization.lengths:
+        log_sums = chain.log_sums(pool[-1])
+        log_sums[: pool.start] = -np.inf
+        return log_sums
+    assert data  # the untrained grammar is given a length
     counts = np.bincount(Words.pack(data.forms).lengths, data.frequencies).astype(np.float64)
     return log(counts * np.isfinite(chain.log_sums(len(counts) - 1)))
 

@@ -16,30 +16,24 @@ Cells = dict[tuple[str, str], tuple[float | None, bool]]  # (row, column) → th
 STRONGEST = 3  # doublings or halvings, at the ends of the colour scale
 MOST_LENGTHS = 3
 MOST_POSITIONS = 15
-MOST_NUMBERS = 450  # in a grid; a larger one has only colours
-KEY = "Blue is rarer than chance, red commoner, and grey has nothing expected."
+MOST_NUMBERS, WIDEST = 450, 45  # cells and columns of a grid; a larger one has only colours
+KEY = f"Blue is rarer than chance and red commoner, darkest at {2**STRONGEST} times; grey has nothing expected."
+FIRM = "The confidence interval of a bold figure excludes 1."
 
 
 def cooccurrence(table: Table) -> Iterator[Plot]:
     for (data,), own in table.groups("data").items():
-        for rows in _commonest_lengths(own):
-            length, kept = rows[0]["length"], list(dict.fromkeys(row["positions"] for row in rows))[:MOST_POSITIONS]
-            rows = [row for row in rows if row["positions"] in kept]
-            within, between = dict[str, Cells](), dict[str, Cells]()
-            for row in rows:
-                cell = row["ratio"], row["ratio"] is not None and not row["low"] <= 1 <= row["high"]
-                if row.get("first") is None:
-                    within.setdefault(f"{row['pairs']} pairs", {})[row["class"], row["positions"]] = cell
-                elif row["pairs"] == "all":
-                    between.setdefault(f"positions {row['positions']}", {})[row["first"], row["second"]] = cell
-            about = f"in the {rows[0]['words']:,} words of {length} segments in {data}"
-            key = f"{KEY} The confidence interval of a bold figure excludes 1."
-            if within:
-                caption = f"O/E of two members of a class, by their positions, {about}. {key}"
-                yield Plot(f"cooccurrence-{data}-{length}", caption, _grids(within))
-            if between:
-                caption = f"O/E of a first segment (row) and a second (column) {about}. {key}"
-                yield Plot(f"pairs-{data}-{length}", caption, _grids(between))
+        within = [row for row in own if row.get("first") is None]
+        for rows in _commonest_lengths(within):
+            kept = list(dict.fromkeys(row["positions"] for row in rows))[:MOST_POSITIONS]
+            grids = _cells([row for row in rows if row["positions"] in kept], "{pairs} pairs", "class", "positions")
+            caption = f"O/E of two members of a class, by their positions, in {_words(rows)}. {KEY} {FIRM}"
+            yield Plot(f"cooccurrence-{data}-{rows[0]['length']}", caption, _grids(grids))
+        between = [row for row in own if row.get("first") is not None and row["pairs"] == "all"]
+        for rows in _commonest_lengths(between):
+            caption = f"O/E of a first segment (row) and a second (column) in {_words(rows)}. {KEY} {FIRM}"
+            grids = _cells(rows, "positions {positions}", "first", "second")
+            yield Plot(f"pairs-{data}-{rows[0]['length']}", caption, _grids(grids))
 
 
 def frequencies(table: Table) -> Iterator[Plot]:
@@ -52,8 +46,20 @@ def frequencies(table: Table) -> Iterator[Plot]:
                 ("oes_relative", "against other positions"),
             )
         }
-        about = f"the {rows[0]['words']:,} words of {rows[0]['length']} segments in {data}"
-        yield Plot(f"frequencies-{data}", f"OES of each segment at each position of {about}. {KEY}", _grids(grids))
+        caption = f"OES of each segment at each position of {_words(rows)}. {KEY}"
+        yield Plot(f"frequencies-{data}", caption, _grids(grids))
+
+
+def _cells(rows: list[Row], title: str, down: str, across: str) -> dict[str, Cells]:
+    grids: dict[str, Cells] = {}
+    for row in rows:
+        firm = row["ratio"] is not None and not row["low"] <= 1 <= row["high"]
+        grids.setdefault(title.format_map(row), {})[row[down], row[across]] = row["ratio"], firm
+    return grids
+
+
+def _words(rows: list[Row]) -> str:
+    return f"the {rows[0]['words']:,} words of {rows[0]['length']} segments in {rows[0]['data']}"
 
 
 def _commonest_lengths(rows: list[Row], most: int = MOST_LENGTHS) -> list[list[Row]]:
@@ -64,7 +70,7 @@ def _commonest_lengths(rows: list[Row], most: int = MOST_LENGTHS) -> list[list[R
 def _grids(grids: Mapping[str, Cells]) -> Figure:
     rows, columns = (list(dict.fromkeys(key[side] for cells in grids.values() for key in cells)) for side in (0, 1))
     across = 3 if len(columns) <= 6 else 2 if len(columns) <= 12 else 1
-    figure, axes = panels(list(grids), across, min(0.7 + 0.28 * len(rows), 2 * WIDTH))
+    figure, axes = panels(list(grids), across, 0.7 + min(0.28 * len(rows), max(0.16 * len(rows), WIDTH / 2)))
     for number, (panel, cells) in enumerate(zip(axes, grids.values(), strict=False)):
         _grid(panel, rows, columns, cells)
         panel.set_yticks(np.arange(len(rows)) + 0.5, [label(row) if number % across == 0 else "" for row in rows])
@@ -76,18 +82,18 @@ def _grid(axes: Axes, rows: list[str], columns: list[str], cells: Cells) -> None
     ratios = np.array([[math.nan if ratio is None else ratio for ratio, _ in row] for row in grid])
     shades = np.log2(ratios.clip(2.0**-STRONGEST, 2.0**STRONGEST)) / STRONGEST
     colours = colormaps["RdBu_r"].with_extremes(bad="#cccccc")
-    axes.pcolormesh(
-        shades,
-        cmap=colours,
-        vmin=-1.25,
-        vmax=1.25,
-        edgecolors="white",
-        linewidth=0.5,
-        rasterized=ratios.size > MOST_NUMBERS,
-    )
-    for y, x in np.ndindex(ratios.shape) if ratios.size <= MOST_NUMBERS else ():
+    numbered = ratios.size <= MOST_NUMBERS and len(columns) <= WIDEST
+    if numbered:
+        axes.pcolormesh(shades, cmap=colours, vmin=-1.25, vmax=1.25, edgecolors="white", linewidth=0.5)
+    else:
+        extent = 0, len(columns), 0, len(rows)
+        axes.imshow(
+            shades, colours, vmin=-1.25, vmax=1.25, origin="lower", extent=extent, aspect="auto", interpolation="none"
+        )
+    for y, x in np.ndindex(ratios.shape) if numbered else ():
         ratio, firm = grid[y][x]
-        text = "–" if ratio is None else f"{ratio:.{2 if ratio < 10 else 1 if ratio < 100 else 0}f}"
+        digits = 3 if len(columns) <= 30 else 2
+        text = "–" if ratio is None else f"{ratio:.{max(digits - len(str(int(ratio))), 0)}f}"
         ink, weight = "white" if abs(shades[y, x]) > 0.7 else "black", "bold" if firm else "normal"
         axes.text(x + 0.5, y + 0.5, text, ha="center", va="center", size=7.5, color=ink, weight=weight, in_layout=False)
     slanted = max(map(len, columns)) > 5
