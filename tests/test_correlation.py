@@ -97,7 +97,7 @@ def test_per_better_and_temperature(desk):
 def test_a_correlation_that_does_not_exist_is_missing_and_says_why(desk, ratings, note):
     tables = run(desk, "models untrained; metrics neighbours; lexicon words; compare untrained, neighbours", ratings)
     assert (figures(tables["correlation"][0]), tables["correlation"][0]["note"]) == ([None] * 3, note)
-    assert {(row["difference"], row["p"]) for row in tables["comparison"]} == {(None, None)}
+    assert {(row["difference"], row["p"]) for row in tables["bootstrap"]} == {(None, None)}
     assert note in desk("run", "grammar.phon", "--out", "out").stdout
 
 
@@ -132,7 +132,7 @@ def test_the_bootstrap_resamples_items(desk):
         return [round(a - b, 12) for a, b in zip(one, other, strict=True)]
 
     resampled = np.array([gaps(rows) for rows in np.random.default_rng(5).integers(6, size=(200, 6))])
-    for row, actual, own in zip(tables["comparison"], gaps(range(6)), resampled.T, strict=True):
+    for row, actual, own in zip(tables["bootstrap"], gaps(range(6)), resampled.T, strict=True):
         known = own[~np.isnan(own)]
         assert (row["model"], row["rival"], row["resamples"]) == ("m at 3", "untrained", len(known))
         assert [row[h] for h in ("difference", "p", "low", "high")] == approx(

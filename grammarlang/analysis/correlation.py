@@ -67,7 +67,7 @@ def correlation(
     predictions = {p.name if p.is_metric else f"penalty_{p.name}": cells(p.values[-1, form_of]) for p in predictors}
     return [
         Table.of("correlation", rows),
-        Table.of("comparison", (about | row for row in compared)),
+        Table.of("bootstrap", (about | row for row in compared)),
         Table.of("items", points),
         _trials(report, data, about, spelt, predictions),
     ]

@@ -15,6 +15,7 @@ from grammarlang.render.plots import COLOURS, Plot, label, legend, numbers, pane
 from grammarlang.tables import Row, Table
 
 MOST_LINES = 16
+FAR = 20  # times less than the furthest move
 NOT_CUES = ("model", "input", "output", "probability")
 
 
@@ -45,20 +46,30 @@ def correlation(table: Table) -> Iterator[Plot]:
 
 
 def learning(curves: Table) -> Iterator[Plot]:
+    """Constraints that move far would flatten the curves of the others, and so have a panel of their own."""
     for (model,), rows in curves.groups("model").items():
-        every = Table.of("", rows).groups("constraint")
-        moved = sorted(every, key=lambda name: -np.ptp(numbers(every[name], "value")))[:MOST_LINES]
-        figure, (axes,) = panels([model], 1, 4)
-        lines = []
-        for (name,) in sorted(moved, key=lambda name: -every[name][-1]["value"]):
-            steps, values, spread = (np.array(numbers(every[name,], heading)) for heading in ("step", "value", "sd"))
-            (line,) = axes.plot(steps, values)
-            axes.fill_between(steps, values - spread, values + spread, color=line.get_color(), alpha=0.15, linewidth=0)
-            lines.append((line, name))
-        legend(axes, lines)
-        axes.set(xlabel="data seen", ylabel="ranking or weight")
-        some = f" Shown are the {len(moved)} of {len(every):,} constraints that moved most." * (len(moved) < len(every))
+        every = Table.of("", rows).groups("constraint").values()
+        moves = sorted(((np.ptp(numbers(own, "value")), own) for own in every), key=lambda move: -move[0])
+        far = [own for distance, own in moves if distance >= moves[0][0] / FAR]
+        near = [own for distance, own in moves[len(far) :] if distance > 0]
+        parts = [far[:MOST_LINES], near[:MOST_LINES]] if near else [[own for _, own in moves[:MOST_LINES]]]
+        figure, axes = panels([model, "constraints that moved much less"][: len(parts)], 1, 3.6)
+        for panel, part in zip(axes, parts, strict=True):
+            _courses(panel, part)
+        shown = sum(map(len, parts))
+        some = f" Shown are {shown} of its {len(moves):,} constraints." * (shown < len(moves))
         yield Plot(f"learning-{model}", f"Learning in {model}: the mean over learners, ± 1 sd.{some}", figure)
+
+
+def _courses(axes: Axes, constraints: list[list[Row]]) -> None:
+    lines, faint = [], min(0.15, 0.5 / len(constraints))
+    for rows in sorted(constraints, key=lambda rows: -rows[-1]["value"]):
+        steps, values, spread = (np.array(numbers(rows, heading)) for heading in ("step", "value", "sd"))
+        (line,) = axes.plot(steps, values)
+        axes.fill_between(steps, values - spread, values + spread, color=line.get_color(), alpha=faint, linewidth=0)
+        lines.append((line, rows[0]["constraint"]))
+    legend(axes, lines)
+    axes.set(xlabel="data seen", ylabel="ranking or weight")
 
 
 def identification(table: Table) -> Iterator[Plot]:

@@ -47,7 +47,7 @@ class Summary:
                     self._expectations(part)
                 case "trials" | "items" if not self.everything:
                     self.shortened = True
-                case "correlation" | "comparison" | "shapes" | "sample" | "shortfalls" | "trials" | "items":
+                case "correlation" | "bootstrap" | "shapes" | "sample" | "shortfalls" | "trials" | "items":
                     self._plain(part, ROWS)
                 case "frequencies" | "metrics" | "lists":
                     self._plain(part, ROWS if len(part) <= ROWS else GLIMPSE)

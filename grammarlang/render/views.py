@@ -24,7 +24,7 @@ ABOUT = {
     "means": ("Scores by condition", "A higher penalty is worse.", "data"),
     "scores": ("Scores", "A higher penalty is worse.", "data model"),
     "correlation": ("Correlations", "A positive correlation is agreement.", "data with report"),
-    "comparison": (
+    "bootstrap": (
         "Model comparisons",
         "p is the share of resamples in which the model is no better.",
         "data with report",
