@@ -31,7 +31,7 @@ set_option = click.option(
 
 def training_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
-        click.option("--out", type=PATH, metavar="DIR", help="Also write the tables and trained models here."),
+        click.option("--out", type=PATH, metavar="DIR", help="Also write report.html, the tables and the models here."),
         click.option("--jobs", type=click.IntRange(1), metavar="N", help="Processes to use.  [default: all cores]"),
         set_option,
         click.option(
@@ -54,7 +54,12 @@ class Commands(click.Group):
             if (errors := sum(found.severity == "error" for found in failure.diagnostics)) > 1:
                 _note(f"{counted(errors, 'error')}.")
             sys.exit(BAD_INPUT)
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, SystemError) as stop:
+            cause: BaseException | None = stop
+            while isinstance(cause, SystemError):  # Numba wraps an interrupt that comes while it loads
+                cause = cause.__cause__
+            if not isinstance(cause, KeyboardInterrupt):
+                raise
             _note("Interrupted.")
             sys.exit(INTERRUPTED)
         except BrokenPipeError:
