@@ -4,7 +4,7 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 FAILED_EXPECTATION, BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 1, 2, 130, 141
 LONGEST_DRAWN_TABLE = 500
+TOOLS = ["praat", "otsoft", "xlsx", "ot-help", "maxent-tool", "maxent.ot", "hidden", "ucla"]
 
 PATH = click.Path(path_type=Path, readable=False)
 file_argument = click.argument("file", type=PATH)
@@ -222,6 +223,38 @@ def evaluate(
         Summary(console(), everything=True).show(results.parts)
 
 
+@main.command("import")
+@click.argument("files", nargs=-1, required=True, type=PATH)
+@click.option("--priors", type=click.Choice(["maxent-tool", "maxent.ot"]), help="Whose file of priors it is.")
+@click.option("--out", type=PATH, metavar="DIR", help="Write the grammar here, named after the first file.")
+def import_(files: Sequence[Path], priors: str | None, out: Path | None) -> None:
+    """Make one grammar of other tools' files: Praat's, OTSoft's, the MaxEnt tools' or the UCLA learner's."""
+    from grammarlang.language.importing import import_files
+
+    text, notes = import_files(files, priors, out or Path())
+    for note in notes:
+        _note(note)
+    if out:
+        _write_new(out, {f"{files[0].stem}.phon": text.encode()})
+    else:
+        from grammarlang.render.text import printable
+
+        click.echo(printable(text) if sys.stdout.isatty() else text, nl=False, color=True)
+
+
+@main.command()
+@file_argument
+@click.option("--to", "tool", required=True, type=click.Choice(TOOLS), help="The format.")
+@click.option("--out", required=True, type=PATH, metavar="DIR", help="Write the files here.")
+@click.option("--under", metavar="MODEL", help="Train this model, and export its values and its data.")
+@set_option
+def export(file: Path, tool: str, out: Path, under: str | None, settings: Sequence[str]) -> None:
+    """Write a grammar and its data for another tool. Computed candidates go out as their contenders."""
+    from grammarlang.api.exporting import export_files
+
+    _write_new(out, export_files(_load(file, settings), tool, under))
+
+
 @main.command()
 @click.argument("name", required=False, type=PATH)
 @click.option("--out", type=PATH, metavar="DIR", help="Copy the grammar, or all of them, here with their data.")
@@ -229,17 +262,12 @@ def evaluate(
 def examples(name: Path | None, out: Path | None, json: bool) -> None:
     """List the shipped grammars, or print the one called NAME."""
     from grammarlang.api.shipped import catalogue, companions, shipped
-    from grammarlang.render.folder import Folder
 
     grammars = [path for path in shipped().values() if name is None or str(name) in (path.name, path.stem)]
     if not grammars:
         raise error(Place(str(name)), "no shipped grammar has this name", suggest(str(name), shipped()))
     if out:
-        files = {relative: content for path in grammars for relative, content in companions(path).items()}
-        if present := [relative for relative in files if os.path.lexists(out / relative)]:
-            raise error(Place(str(out)), f"this folder already holds {listing(present)}", "choose another folder")
-        Folder(out).write(files)
-        _note(f"Wrote {listing(files)} to {out}.")
+        _write_new(out, {relative: content for path in grammars for relative, content in companions(path).items()})
     elif json:
         _print_json([catalogue()])
     elif name:
@@ -259,6 +287,16 @@ def _load(file: Path, settings: Sequence[str]) -> "Program":
     program = load(shipped or file, settings)
     diagnose(console(stderr=True), program.warnings)
     return program
+
+
+def _write_new(out: Path, files: Mapping[str, bytes]) -> None:
+    """These are files to edit, so none is ever replaced."""
+    from grammarlang.render.folder import Folder
+
+    if present := [name for name in files if os.path.lexists(out / name)]:
+        raise error(Place(str(out)), f"this folder already holds {listing(present)}", "choose another folder")
+    Folder(out).write(files)
+    _note(f"Wrote {listing(files)} to {out}.")
 
 
 def _names(only: Sequence[str], program: "Program") -> list[str]:

@@ -66,7 +66,7 @@ def test_set_changes_one_training_or_all(desk, grammar):
         ("induec=2", "did you mean `induce`?"),
         ("induce", "KEY=VALUE"),
         ("tiny.induce=2", "not a model"),
-        ("window=0", "1 to 3"),
+        ("window=0", "1 to 5"),
     ],
 )
 def test_a_bad_setting_is_refused(desk, grammar, setting, message):

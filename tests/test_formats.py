@@ -1,7 +1,9 @@
 """Files as people save them give what the clean file gives."""
 
+import io
 import unicodedata
 
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -103,3 +105,34 @@ def test_other_peoples_charts_and_word_lists_read_whole(desk, shared, chart, wor
         "grammar.phon", f'segments from "{shared}/reference/{chart}"\ndata d from "{shared}/reference/{words}"\n'
     )
     assert desk.json("check", "grammar.phon")["data"] == [{"data": "d", "rows": rows, "frequency": rows}]
+
+
+def workbook(*sheets):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(content)
+    return content.getvalue()
+
+
+def test_a_workbook_reads_as_its_text_would(desk):
+    rows = [["Verb roots"], [], ["root", "count", "gloss"], *([0 if f == "0" else f, n, g] for f, n, g in ROWS)]
+    grammar = desk.write("grammar.phon", f'{SEGMENTS}data words from "words.xlsx"\n  form root\n  frequency count\n')
+    desk.write("words.xlsx", workbook(rows))
+    assert load(grammar).data["words"].forms == load_text(desk).forms
+    for content, message in ((workbook(rows, rows), "several sheets"), (b"root", "not an Excel workbook")):
+        desk.write("words.xlsx", content)
+        assert message in desk.refuses("check", grammar)
+
+
+def load_text(desk):
+    desk.write("words.txt", CLEAN.encode())
+    return load(desk.write("text.phon", f'{SEGMENTS}data words from "words.txt"\n  form root\n')).data["words"]
+
+
+def test_western_text_reads_in_its_windows_code_page_and_other_code_pages_are_refused(desk):
+    assert read(desk, "pã\t“créée” – größer\n".encode("cp1252")) == [("p ã", 1, "“créée” – größer")]
+    desk.write("words.txt", "pa\tслово\n".encode("cp1251"))
+    assert "which code page" in desk.refuses("check", "grammar.phon")

@@ -9,12 +9,15 @@ from typing import Any
 
 import numpy as np
 
+from grammarlang.analysis.typology import contenders
 from grammarlang.compiler.spaces import Space
 from grammarlang.engine import chooser, exact
 from grammarlang.engine.arrays import Floats, Integers
 from grammarlang.engine.exact import Evaluator, Paths
 from grammarlang.engine.lattices import Lattices, offsets
 from grammarlang.engine.theories import Comparison
+from grammarlang.errors import Place
+from grammarlang.learning.demotion import front
 from grammarlang.phonology.multilevel import Query, Valued
 from grammarlang.phonology.theories import HG
 
@@ -114,6 +117,15 @@ class Contest:
             for own, (start, end) in zip(forms, pairwise(marks.indptr.tolist()), strict=True)
         ]
         return [candidates[start:end] for start, end in pairwise(found.first.tolist())]
+
+    def unbounded(self, lattice: int, place: Place, contending: bool = False) -> list[Candidate]:
+        """The candidates that no other one bounds; if `contending`, only those that the theory can make win."""
+        own = front(self.lattices, lattice, place)
+        profiles = (
+            own.profiles[contenders(own.profiles, self.judge.theory.ranked, place)] if contending else own.profiles
+        )
+        paths = [np.array(path, np.int32).tobytes() for profile in profiles for path in own.paths(profile, MOST_TIES)]
+        return self.described(_gathered([paths]))[0]
 
     def closest(self, wanted: np.ndarray, winners: list[list[Candidate]]) -> list[list[Candidate]]:
         """Contenders: what wins if a constraint that the winner violates rises to the top, or any other sinks."""

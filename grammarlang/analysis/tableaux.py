@@ -8,11 +8,8 @@ from typing import Any
 import numpy as np
 
 from grammarlang.analysis.outcomes import ENUMERABLE, Candidate, Contest, Judge
-from grammarlang.analysis.typology import contenders
-from grammarlang.engine.exact import Paths
-from grammarlang.engine.lattices import offsets
 from grammarlang.errors import Place, error
-from grammarlang.learning.demotion import MOST_TIES, front
+from grammarlang.learning.demotion import MOST_TIES
 from grammarlang.phonology.multilevel import Query, Question, Selection
 from grammarlang.tables import Row, count
 
@@ -89,7 +86,7 @@ def _races(judge: Judge, places: dict[Query, Place], show: str, samples: int | N
             for some, near in zip(others, contest.closest(~listed, winners), strict=True):
                 some += list(_first(sorted(near, key=judge.key)).values())[: CLOSEST + 1]
         elif show == "contenders":
-            others = [_contenders(contest, n, place) if winners[n] else [] for n, place in enumerate(own)]
+            others = [contest.unbounded(n, place, contending=True) if winners[n] else [] for n, place in enumerate(own)]
         certain = judge.exact and (not judge.theory.probabilistic or show != "closest")
         probabilities = [{} for _ in winners] if certain else contest.probabilities(samples)
         logs = contest.log_sums if judge.theory.probabilistic and judge.exact else np.zeros(len(winners))
@@ -99,14 +96,6 @@ def _races(judge: Judge, places: dict[Query, Place], show: str, samples: int | N
                     race.probabilities[winner.forms] = race.probabilities.get(winner.forms, 0) + 1 / len(race.winners)
             race.listed |= show != "closest"
             yield race
-
-
-def _contenders(contest: Contest, lattice: int, place: Place) -> list[Candidate]:
-    own = front(contest.lattices, lattice, place)
-    possible = contenders(own.profiles, contest.judge.theory.ranked, place)
-    paths = [path for n in possible for path in own.paths(own.profiles[n], MOST_TIES)]
-    steps = np.array([kind for path in paths for kind in path], np.int32)
-    return contest.described(Paths(offsets([len(paths)]), offsets([len(path) for path in paths]), steps))[0]
 
 
 def _first(candidates: Sequence[Candidate]) -> dict[Query, Candidate]:

@@ -66,7 +66,7 @@ class Mappings(Program):
         from grammarlang.analysis.predictions import verdict_row, verdicts
 
         grammar, names, results = self.grammar, self.chosen(only), Results()
-        models = self._train(names, Workers(jobs, progress), results)
+        models = self.train(names, Workers(jobs, progress), results)
         if (
             not self.trained
             and len(grammar.unvalued) < len(grammar.system.constraints)
@@ -121,7 +121,7 @@ class Mappings(Program):
         names = self.chosen(only or (self.trained if blank and self.trained else [self.untrained]))
         if self.untrained in names:
             check_values(self.grammar, place)
-        models = self._train(names, Workers(jobs, progress), training := Results())
+        models = self.train(names, Workers(jobs, progress), training := Results())
         if lost := [name for name in names if name not in models]:
             raise error(
                 self.grammar.courses[lost[0]].place, f"no ranking fits the data of `{lost[0]}`", "`run` shows why"
@@ -129,7 +129,7 @@ class Mappings(Program):
         inquiry = Inquiry("tableau", place, tuple(questions), tuple(names), show=show)
         return Results(self._report(inquiry, models, training, count(1)), notes=training.notes)
 
-    def _train(self, names: Collection[str], workers: Workers, results: Results) -> dict[str, Valued]:
+    def train(self, names: Collection[str], workers: Workers, results: Results) -> dict[str, Valued]:
         plans = {name: plan for name, plan in self.plans.items() if name in names}
         outcomes = iter(workers.run([task for plan in plans.values() for task in plan.tasks]))
         models = {self.untrained: self.grammar.untrained} if self.untrained in names else {}

@@ -95,6 +95,9 @@ class OneLevel(Program):
         trained = self._train(names, Workers(jobs, progress), training := Results(), thorough=False)
         return Results([scores([self._model(name, trained) for name in names], words)], notes=training.notes)
 
+    def model(self, name: str) -> AnyModel:
+        return self._model(name, self._train([name], Workers(), Results(), thorough=False))
+
     def _model(self, name: str, trained: Mapping[str, AnyModel]) -> AnyModel:
         return trained.get(name) or checks.untrained(self.grammar, self.place)
 

@@ -3,6 +3,7 @@
 OTSoft, OT-Help, the MaxEnt Grammar Tool and maxent.ot write these. A column `hidden` may follow the candidate.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,12 +11,14 @@ from grammarlang.errors import Place, counted, each, error
 from grammarlang.formats.sheet import Sheet, read_sheet
 from grammarlang.formats.tableaux import Tableaux, TypedConstraint, TypedRow
 from grammarlang.formats.text import read_number
+from grammarlang.tables import count
 
 LARGEST = 1e9
 
 
 def read_otsoft(path: Path, named_at: Place) -> Tableaux:
     sheet = read_sheet(path, named_at)
+    sheet.rows[:] = [[" ".join(cell.split()) for cell in cells[:2]] + cells[2:] for cells in sheet.rows]
     header = next((row for row, cells in enumerate(sheet.rows) if len(cells) > 3), None)
     if header is None or read_number(sheet.rows[header][2]) is not None:
         raise error(
@@ -30,7 +33,10 @@ def read_otsoft(path: Path, named_at: Place) -> Tableaux:
         aliases, first = sheet.rows[first][3 + overt :] + aliases, first + 1
     if "" in names:
         raise error(sheet.place(header), f"column {names.index('') + 4 + overt} has no constraint's name")
-    constraints = [TypedConstraint(n, sheet.place(header, n), alias) for n, alias in zip(names, aliases, strict=False)]
+    constraints = [
+        TypedConstraint(" ".join(n.split()), sheet.place(header, n), alias)
+        for n, alias in zip(names, aliases, strict=False)
+    ]
     # OT-Help ends its tableaux with a line in brackets.
     last = next(
         (n for n, cells in enumerate(sheet.rows) if cells[0].casefold() == "[end of tableaux]"), len(sheet.rows)
@@ -92,3 +98,16 @@ def _merged(blocks: list[tuple[str, list[TypedRow]]], overt: bool) -> list[tuple
             key = (row.output, row.marks, row.place.line if overt else 0)
             rows[key] = replace(rows[key], frequency=rows[key].frequency + row.frequency) if key in rows else row
     return [(name, list(rows.values())) for name, rows in tableaux]
+
+
+def rows_of(tableaux: Tableaux, headings: Sequence[str]) -> Iterator[list[str | float]]:
+    """The cells of a table. Without `headings` it has OTSoft's two rows of names, and each input stands once."""
+    names = [constraint.name for constraint in tableaux.constraints]
+    yield [*(headings or ["", "", ""]), *names]
+    if not headings:
+        yield ["", "", "", *(constraint.alias or constraint.name for constraint in tableaux.constraints)]
+    for name, rows in tableaux.tableaux:
+        for n, row in enumerate(rows):
+            forms = [(name or "") * (not n or bool(headings)), row.output]
+            hidden = [f"{row.output} ({n + 1})"] * ("hidden" in headings)
+            yield [*forms, *hidden, *map(count, (row.frequency, *row.marks))]

@@ -3,9 +3,12 @@
 import re
 from bisect import bisect
 from itertools import accumulate
+from pathlib import Path
 
 from grammarlang.errors import GrammarError, Place, error, listing, suggest
+from grammarlang.formats.sheet import is_workbook
 from grammarlang.formats.tableaux import Counted, Tableaux, TypedConstraint, TypedRow
+from grammarlang.formats.text import read_lines, shown
 from grammarlang.phonology.data import Column
 
 STRATEGIES = {
@@ -23,8 +26,10 @@ WORD = re.compile(r'"(?P<text>(?:[^"]|"")*)"|<(?P<choice>\w+)>|!.*|(?P<number>[-
 NOUNS = {"text": "text in quotes", "choice": "a decision strategy in angle brackets", "number": "a number"}
 
 
-def is_praat(lines: list[str]) -> bool:
-    return "ooTextFile" in next(line for line in lines if line.strip())
+def praat_values(path: Path, named_at: Place) -> "Values | None":
+    """None if the file is not Praat's."""
+    lines = [""] if is_workbook(path) else read_lines(path, named_at)
+    return Values(shown(path), lines) if "ooTextFile" in next(filter(str.strip, lines), "") else None
 
 
 class Values:
@@ -121,6 +126,10 @@ def read_grammar(values: Values) -> Tableaux:
     return grammar
 
 
+def column_labels(values: Values) -> list[str]:
+    return [values.text("a column's label") for _ in range(values.whole("the number of columns", 1))]
+
+
 def read_distribution(values: Values, column: Column | None) -> list[Counted]:
     rows = []
     if values.kind == "PairDistribution":
@@ -128,7 +137,7 @@ def read_distribution(values: Values, column: Column | None) -> list[Counted]:
             forms, place = (values.text("an input"), values.text("an output")), values.place
             rows.append(Counted(forms, values.number("a frequency", 0), place.span(0, 0)))
     elif values.kind == "Distributions":
-        labels = [values.text("a column's label") for _ in range(values.whole("the number of columns", 1))]
+        labels = column_labels(values)
         if column and column.name not in labels:
             raise error(column.place, f"the file has no column `{column.name}`", suggest(column.name, labels))
         if not column and len(labels) > 1:
@@ -141,3 +150,38 @@ def read_distribution(values: Values, column: Column | None) -> list[Counted]:
         raise values.wrong_kind(["PairDistribution", "Distributions"])
     values.finish()
     return rows
+
+
+def write_grammar(grammar: Tableaux) -> str:
+    flat, strategy = grammar.tableaux[0][0] is None, {theory: name for name, theory in STRATEGIES.items()}
+    lines = [*_header("OTMulti 2" if flat else "OTGrammar 2"), f"<{strategy[grammar.theory or 'ot']}>"]
+    lines += [f"{grammar.leak!r} ! leak", f"{len(grammar.constraints)} constraints"]
+    for n, c in enumerate(grammar.constraints, 1):
+        value = 100.0 if c.value is None else c.value
+        lines.append(f"constraint [{n}]: {_quoted(c.name)} {value!r} {value!r} {c.plasticity!r}")
+    if not flat:
+        lines += ["", f"{len(grammar.fixed)} fixed rankings", *(f"   {a + 1} {b + 1}" for a, b in grammar.fixed)]
+        lines += ["", f"{len(grammar.tableaux)} tableaus"]
+    for number, (name, rows) in enumerate(grammar.tableaux, 1):
+        lines.append(f"{len(rows)} candidates" if name is None else f"input [{number}]: {_quoted(name)} {len(rows)}")
+        for n, row in enumerate(rows, 1):
+            if not all(float(count).is_integer() and abs(count) < 2**15 for count in row.marks):
+                raise error(row.place, f"Praat holds only small whole numbers of marks, and `{row.output}` has others")
+            lines.append(f"   candidate [{n}]: {_quoted(row.output)} {' '.join(str(int(m)) for m in row.marks)}")
+    return "\n".join(lines) + "\n"
+
+
+def write_distribution(rows: list[Counted]) -> str:
+    """The rows have two forms each, or all only one."""
+    pairs = len(rows[0].forms) == 2
+    lines = _header("PairDistribution" if pairs else "Distributions") + ['1 column "frequency"'] * (not pairs)
+    lines += [f"{len(rows)} rows", *(f"{' '.join(map(_quoted, row.forms))} {row.frequency!r}" for row in rows)]
+    return "\n".join(lines) + "\n"
+
+
+def _header(kind: str) -> list[str]:
+    return ['File type = "ooTextFile"', f'Object class = "{kind}"', ""]
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'

@@ -78,7 +78,7 @@ class Gens:
             raise error(block.head.place, "no candidates are listed", "indent them: `[bat] 12`")
         for line in block.lines:
             with self.source.diagnostics.recover():
-                if line.kind != "row" or len(line.all("form")) > 1:
+                if line.kind != "row" or len(line.all("form", "COUNTS")) > 1:
                     raise error(line.place, "a candidate is one form, then its frequency and its marks")
                 link, below = self.reader.placing([start, *written(line)])
                 if below != link + 1:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from grammarlang.errors import Place, error, suggest
 from grammarlang.language.courses import Courses, theory_named
@@ -12,10 +13,11 @@ from grammarlang.language.levels import ChainReader, declare_levels
 from grammarlang.language.observations import declare_observations
 from grammarlang.language.rankings import START, Constraints
 from grammarlang.language.rows import Reader
-from grammarlang.language.saving import write_data, write_tableaux
+from grammarlang.language.saving import write_data
 from grammarlang.language.settings import by_key, reference
 from grammarlang.language.sounds import declare_sounds
 from grammarlang.language.source import Source
+from grammarlang.language.templates import prior_of
 from grammarlang.language.training import declared_trainings, untrained_name
 from grammarlang.language.typed import TypedReader
 from grammarlang.phonology.inventory import Inventory
@@ -33,6 +35,8 @@ def read_multilevel(source: Source, file: Place, overrides: Sequence[str]) -> tu
     recover = source.diagnostics.recover
     system, reader, data, declarations = _typed(source) if source.of_kind("tableaux") else _generated(source, file)
     constraints = Constraints(system.constraints, source)
+    system, off = _with_values(system, constraints, source)
+    constraints.criteria = system.constraints
     typed = reader if isinstance(reader, TypedReader) else None
     theory = THEORIES[typed.theory] if typed and typed.theory else OT
     heads = by_key([block.head for block in source.of_kind("theory", "ranking", "noise", "normalize")], source)
@@ -52,7 +56,7 @@ def read_multilevel(source: Source, file: Place, overrides: Sequence[str]) -> tu
     untrained = Valued(untrained_name(file, trained), theory, (), ())
     unvalued: tuple[int, ...] = ()
     with recover():
-        untrained, unvalued = _untrained(untrained, system, constraints, source)
+        untrained, unvalued = _untrained(untrained, system, off, constraints, source)
     planner, courses = (
         Courses(source, constraints, data, theory, system.fixed, reader.layered, typed.leak if typed else 0),
         {},
@@ -75,7 +79,7 @@ def _typed(source: Source) -> tuple[System, Reader, Data, tuple[str, ...]]:
     system = System(
         Inventory(()), (), (), tuple(reader.constraints.values()), tuple(reader.candidates), tuple(reader.fixed)
     )
-    return system, reader, declare_observations(source, reader, reader.sets), tuple(write_tableaux(system))
+    return system, reader, declare_observations(source, reader, reader.sets), ()
 
 
 def _generated(source: Source, file: Place) -> tuple[System, Reader, Data, tuple[str, ...]]:
@@ -100,18 +104,29 @@ def _generated(source: Source, file: Place) -> tuple[System, Reader, Data, tuple
     return System(inventory, reader.levels, gens, constraints), reader, data, tuple(declarations)
 
 
-def _untrained(
-    model: Valued, system: System, constraints: Constraints, source: Source
-) -> tuple[Valued, tuple[int, ...]]:
-    """`ranking` makes it an OT grammar; otherwise `values`, or the constraints' own lines, give it its numbers."""
-    values: dict[int, float | None] = {n: c.value for n, c in enumerate(system.constraints)}
+def _with_values(system: System, constraints: Constraints, source: Source) -> tuple[System, set[int]]:
+    """The constraints as `values` amends them, and those that it switches off."""
+    criteria, off = list(system.constraints), set()
     for line in (line for block in source.of_kind("values") for line in block.lines):
         with source.diagnostics.recover():
+            value, plasticity, prior = line.first("NUMBER", "NAME"), line.first("plasticity"), line.first("prior")
+            changes: dict[str, Any] = {"plasticity": plasticity[0].number("a plasticity", 0)} if plasticity else {}
+            changes |= {"prior": prior_of(prior)} if prior else {}
+            if value and value.text != "off":
+                changes["value"] = value.number("a value, unless `off`,")
+            if len(line.children) == 1:
+                raise error(line.place, "this constraint has no value", "write it like `Onset = 101.5`")
             for number in constraints.find(line[0]):
-                if line[1].text == "off":
-                    values.pop(number, None)
-                else:
-                    values[number] = line[1].number("a value, unless `off`,")
+                criteria[number] = replace(criteria[number], **changes)
+                off |= {number} if value and value.text == "off" else set()
+    return replace(system, constraints=tuple(criteria)), off
+
+
+def _untrained(
+    model: Valued, system: System, off: set[int], constraints: Constraints, source: Source
+) -> tuple[Valued, tuple[int, ...]]:
+    """`ranking` makes it an OT grammar; otherwise the constraints' own values are its numbers."""
+    values = {n: c.value for n, c in enumerate(system.constraints) if n not in off}
     theory: Theory = model.theory
     for block in source.of_kind("ranking")[:1]:
         ranked = constraints.ranked(block.head[0], values)

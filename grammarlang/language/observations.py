@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from grammarlang.errors import GrammarError, Place, each, error, listing, suggest
 from grammarlang.formats import praat
 from grammarlang.formats.sheet import Sheet, read_sheet
-from grammarlang.formats.text import read_lines, read_number, shown
+from grammarlang.formats.text import read_number
 from grammarlang.language.data import column
 from grammarlang.language.levels import ChainReader
 from grammarlang.language.rows import Reader, Row, Written, written
@@ -104,7 +104,7 @@ class _Declaration:
     def _file(self, name: Node, layout: Settings, filters: list[Node]) -> list[Row]:
         path = self.source.path(name)
         key = (path, *sorted(line.written for line in layout.values()))
-        if key not in self.tables and praat.is_praat(lines := read_lines(path, name.place)):
+        if key not in self.tables and (values := praat.praat_values(path, name.place)):
             for line in [*(line for key, line in layout.items() if key != "frequency"), *filters][:1]:
                 raise error(line.place, "a Praat file has no such columns")
             chosen = column(layout["frequency"].value) if "frequency" in layout else None
@@ -112,7 +112,7 @@ class _Declaration:
                 Row([self._cell(text, row.place, None) for text in row.forms], row.frequency, row.place)
                 if len(row.forms) == 2 and self.reader.layered
                 else Row(self._ends(row.forms, row.place), row.frequency, row.place)
-                for row in praat.read_distribution(praat.Values(shown(path), lines), chosen)
+                for row in praat.read_distribution(values, chosen)
                 if row.frequency
             ]
         parts = self._parts()

@@ -68,6 +68,7 @@ WORDS = {
     "UNEQUAL": "`≠`",
     "_DOMINATES": "`>>`",
     "LABEL": "a label",
+    "COUNTS": "`:` and a row of marks",
     "INDEX": "an index",
     "$END": "the end of the line",
     "<END-OF-FILE>": "the end of the line",

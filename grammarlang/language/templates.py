@@ -55,9 +55,11 @@ class Instance:
 
     @property
     def prior(self) -> Prior | None:
-        if node := self.setting("prior"):
-            return Prior(node[0].number("a mean", -HEAVIEST, HEAVIEST), node[1].number("a variance", 1e-9))
-        return None
+        return prior_of(node) if (node := self.setting("prior")) else None
+
+
+def prior_of(node: Node) -> Prior:
+    return Prior(node[0].number("a mean", -HEAVIEST, HEAVIEST), node[1].number("a variance", 1e-9))
 
 
 def expand_blocks(scope: Scope, make: Callable[[Instance], Iterable[Made]]) -> tuple[Made, ...]:

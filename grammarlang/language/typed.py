@@ -2,20 +2,19 @@
 
 import re
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import accumulate
 
-from grammarlang.errors import Place, each, error, suggest
+from grammarlang.errors import Place, counted, each, error, suggest
 from grammarlang.formats import praat
 from grammarlang.formats.otsoft import read_otsoft
 from grammarlang.formats.tableaux import Tableaux, TypedConstraint, TypedRow
-from grammarlang.formats.text import read_lines, shown
 from grammarlang.language.rows import Reader, Row, Written, written
 from grammarlang.language.settings import reference
 from grammarlang.language.source import Source
-from grammarlang.language.syntax import Block
+from grammarlang.language.syntax import Block, Node
 from grammarlang.phonology.links import Criterion, Typed
 from grammarlang.phonology.multilevel import Datum, Query, Question, Selection, TypedCandidate
 
@@ -193,12 +192,8 @@ def _read(block: Block, source: Source) -> Tableaux:
         return _inline(block)
     if block.lines:
         raise error(block.lines[0].place, f"these tableaux come `{file.written}`, and take no rows here")
-    lines = read_lines(path := source.path(file[0]), file[0].place)
-    return (
-        praat.read_grammar(praat.Values(shown(path), lines))
-        if praat.is_praat(lines)
-        else read_otsoft(path, file[0].place)
-    )
+    values = praat.praat_values(path := source.path(file[0]), file[0].place)
+    return praat.read_grammar(values) if values else read_otsoft(path, file[0].place)
 
 
 def _inline(block: Block) -> Tableaux:
@@ -215,13 +210,23 @@ def _inline(block: Block) -> Tableaux:
                 f"`constraints` does not list `{reference(name).name}`",
                 suggest(reference(name).name, places),
             )
+    if not places:
+        raise error(block.head.place, "these tableaux have no constraints", "give marks: `Max=1`")
     tableaux: dict[str | None, list[TypedRow]] = {}
     for row in rows:
         *given, output = (_spellings(form)[0] for form in written(row))
         if len(given) > 1 or len(given) != len(written(rows[0])) - 1:
             raise error(row.place, "every row has an input and a candidate, or every row only a candidate")
-        marks = {reference(mark[0]).name: mark[1].number("a number of violations") for mark in row.all("mark")}
         frequency = number.number("a frequency", 0) if (number := row.first("NUMBER")) else 0
-        typed = TypedRow(output, tuple(marks.get(name, 0) for name in places), row.place, frequency)
+        typed = TypedRow(output, _marks(row, places), row.place, frequency)
         tableaux.setdefault(given[0] if given else None, []).append(typed)
     return Tableaux([TypedConstraint(*named) for named in places.items()], list(tableaux.items()))
+
+
+def _marks(row: Node, names: Collection[str]) -> tuple[float, ...]:
+    if counts := row.first("COUNTS"):
+        if len(marks := tuple(map(float, counts.text[1:].split()))) != len(names):
+            raise error(counts.place, f"there are {len(marks)} numbers here, for {counted(len(names), 'constraint')}")
+        return marks
+    named = {reference(mark[0]).name: mark[1].number("a number of violations") for mark in row.all("mark")}
+    return tuple(named.get(name, 0) for name in names)

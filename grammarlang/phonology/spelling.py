@@ -12,7 +12,8 @@ NAME = rf"{LETTER}+(?:-{LETTER}+)*"
 # Words that the language reads as its own somewhere among segments or features.
 KEYWORDS = frozenset(
     ["all", "alpha", "beta", "delta", "except", "for", "from", "gamma", "in", "null", "on", "other",
-     "plasticity", "prior", "ranking", "repeats", "weight", "where", "with", "within"]
+     "plasticity", "prior", "ranking", "repeats", "weight", "where", "with", "within", "constraints", "none", "others",
+     "under", "worse"]
 )  # fmt: skip
 
 
@@ -21,7 +22,7 @@ def segment_name(symbol: str) -> str:
 
 
 def quoted_name(name: str) -> str:
-    return name if _is_plain(name) and ":" not in name else quoted(name)
+    return name if _is_plain(name) and ":" not in name and not name[0].isdigit() else quoted(name)
 
 
 def quoted(text: str) -> str:

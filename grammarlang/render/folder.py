@@ -40,7 +40,7 @@ class Folder:
         if tables.get("lists"):
             for (data,), rows in tables["lists"].groups("data").items():
                 own = ({heading: cell for heading, cell in row.items() if cell is not None} for row in rows)
-                texts[f"lists-{_escaped(data)}.csv"] = as_tsv(Table.of("lists", own), ",")
+                texts[f"lists-{escaped(data)}.csv"] = as_tsv(Table.of("lists", own), ",")
         figures, tableaux = drawings(tables), grids(tables["tableau"]) if tables.get("tableau") else []
         texts |= {figure.file: figure.svg for figure in figures}
         texts |= {"tableaux.tex": latex.as_latex(tableaux)} if tableaux else {}
@@ -90,9 +90,9 @@ class Folder:
 
 
 def _model_file(name: str) -> str:
-    return _escaped(name) + ".phon"
+    return escaped(name) + ".phon"
 
 
-def _escaped(name: str) -> str:
+def escaped(name: str) -> str:
     """Whatever a name holds, it stays one file inside the folder."""
     return re.sub(r'[\x00-\x1f\\/:*?"<>|%]|^\.', lambda odd: "%2E" if odd[0] == "." else quote(odd[0], safe=""), name)
