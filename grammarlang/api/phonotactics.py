@@ -16,7 +16,7 @@ from grammarlang.phonology.constraints import Constraint, Model, Normalization
 from grammarlang.phonology.data import Data
 from grammarlang.phonology.inventory import SYLLABLE_EDGE, Inventory
 from grammarlang.phonology.patterns import extent
-from grammarlang.phonology.phonotactics import Training
+from grammarlang.phonology.phonotactics import NEAR, Training
 
 ARCS_A_SECOND = 2e8
 
@@ -57,7 +57,7 @@ def check_training(training: Training, inventory: Inventory, data: Data) -> Trai
             f"`{syllabic[0].name}` looks at syllable edges, and the data `{data.name}` mark none",
             "write the forms as in `ba.da`, or use `#` if every word is one syllable",
         )
-    memory = training.induction.window - 1 if training.induces else 0
+    memory = min(training.induction.window, NEAR) - 1 if training.induces else 0
     if training.induces:
         natural_classes(inventory, place)
         if _arcs(segments, memory) > MOST_ARCS:

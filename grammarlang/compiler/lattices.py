@@ -1,12 +1,14 @@
 """From constraints to the lattice of the candidates that they judge."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from grammarlang.compiler.automata import compile_pattern
 from grammarlang.engine.automaton import MOST_ARCS
 from grammarlang.engine.stepped import Stepped
 from grammarlang.errors import error
 from grammarlang.phonology.constraints import Constraint
+from grammarlang.phonology.patterns import Pattern
+from grammarlang.phonology.phonotactics import NEAR
 
 
 def all_strings(constraints: Sequence[Constraint], segments: int, memory: int = 0) -> Stepped:
@@ -20,6 +22,11 @@ def all_strings(constraints: Sequence[Constraint], segments: int, memory: int = 
                 f"with `{constraint.name}`, the constraints together need more than {MOST_ARCS:,} arcs",
                 "each constraint with `…` can double the number: use fewer, or state them over classes",
             )
-    for automaton in automata:
-        lattice.add(automaton)
+    for constraint, automaton in zip(constraints, automata, strict=True):
+        lattice.add(automaton, layer(constraint.pattern))
     return lattice
+
+
+def layer(pattern: Pattern) -> Hashable:
+    """Equal for patterns that look at the same symbols; None for those that look only at near neighbours."""
+    return pattern.tier.symbols if pattern.tier else len(pattern.terms) > NEAR or None

@@ -1,4 +1,4 @@
-"""The inner loop of induction: O and E of every triple of classes, without ever storing them all."""
+"""The inner loops of induction: a `scan` of every triple of classes, and a `climb` through longer sequences."""
 
 import math
 from collections.abc import Sequence
@@ -48,14 +48,18 @@ class Axis(NamedTuple):
 
 
 @kernel
-def gain(observed: float, expected: float, precision: float) -> tuple[float, float]:
+def gain(observed: float, expected: float, precision: float, rewards: bool = False) -> tuple[float, float]:
     """The most that a new constraint can raise the log posterior if its marks are Poisson, and at what weight.
 
-    That is the maximum over w ≥ 0 of E(1 − exp(−w)) − Ow − precision · w²/2.
+    That is the maximum of E(1 − exp(−w)) − Ow − precision · w²/2, over w ≥ 0 unless there are `rewards`.
     """
-    if expected <= observed:
+    if expected > observed:
+        weight = math.log((expected + precision) / (observed + precision))
+    elif rewards and expected < observed:
+        expected = max(expected, 1e-9)
+        weight = -min(math.log(observed / expected), observed / precision)  # from here Newton never overshoots
+    else:
         return 0.0, 0.0
-    weight = math.log((expected + precision) / (observed + precision))
     for _ in range(50):
         left = expected * math.exp(-weight)
         step = (left - observed - precision * weight) / (left + precision)
@@ -178,3 +182,60 @@ def scan(
                 if not ceiling:
                     floor = max(floor, slack * merit * (1 - TIE))
                     bar = max(floor, merit * (1 - TIE))
+
+
+@kernel
+def climb(
+    ngrams: Integers,
+    observed: Floats,
+    expected: Floats,
+    axis: Axis,
+    prices: Floats,
+    natural: int,
+    precision: float,
+    rewards: bool,
+    classes: Integers,
+) -> float:
+    """Change one of `classes` at a time, always the best change, while that raises gain minus price; gives that.
+
+    `ngrams` is (term, n-gram) → symbol. At most one term takes a class past the first `natural`.
+    """
+    terms, size = ngrams.shape
+    symbols = axis.members.shape[1]
+    outside, misses = np.empty((terms, symbols), np.uint8), np.empty(size, np.uint8)
+    close = np.empty(size + 1, np.uint32)
+    sums = np.empty((symbols + len(axis.parts), 2 * terms))  # O and E, were a term changed to this row's class
+    best = -np.inf
+    while True:
+        price, complements, found = 0.0, 0, 0
+        misses[:] = 0
+        for term in range(terms):
+            price += prices[classes[term]]
+            complements += classes[term] >= natural
+            for symbol in range(symbols):
+                outside[term, symbol] = axis.members[classes[term], symbol] == 0
+            for n in range(size):
+                misses[n] += outside[term, ngrams[term, n]]
+        for n in range(size):
+            close[found] = n
+            found += misses[n] <= 1
+        sums[:symbols] = 0
+        for term in range(terms):
+            for n in close[:found]:
+                symbol = ngrams[term, n]
+                if misses[n] == outside[term, symbol]:
+                    sums[symbol, 2 * term] += observed[n]
+                    sums[symbol, 2 * term + 1] += expected[n]
+        _add_up(sums, axis.parts, 2 * terms)
+        changed, choice = -1, 0
+        for term in range(terms):
+            for c in range(natural if complements > (classes[term] >= natural) else len(prices)):
+                o, e = sums[axis.rows[c], 2 * term], sums[axis.rows[c], 2 * term + 1]
+                cost = price - prices[classes[term]] + prices[c]
+                if (o - e) * (o - e) / (e + min(o, e) + 2 * precision) - cost > best and o + e > 0:
+                    merit = gain(o, e, precision, rewards)[0] - cost
+                    if merit - TIE * (1 + abs(merit)) > best:
+                        best, changed, choice = merit, term, c
+        if changed < 0:
+            return best
+        classes[changed] = choice

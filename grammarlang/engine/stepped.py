@@ -1,6 +1,6 @@
 """The lattice of all strings: the constraints' joint automaton, stepped once a segment."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property
 
 import numpy as np
@@ -8,12 +8,13 @@ import numpy as np
 from grammarlang.engine import sums
 from grammarlang.engine.arrays import Floats, Integers, Words
 from grammarlang.engine.automaton import MOST_ARCS, Automaton
+from grammarlang.engine.layers import Layer
 from grammarlang.engine.product import product, project
 from grammarlang.phonology.inventory import SYLLABLE_EDGE, WORD_EDGE
 
 
 class Stepped:
-    """Built in two rounds: `join` every automaton, which makes the states, then `add` each one's marks.
+    """`join` an automaton, which splits the states, then `add` its marks.
 
     A move is a segment, then (if `syllabic`) a segment after a syllable edge, and last the word edge.
     The states also tell the last `memory` symbols apart, so an automaton that looks no further back
@@ -25,34 +26,24 @@ class Stepped:
         self.constraints = 0
         self._segment_of = np.array([*range(segments)] * (1 + syllabic) + [segments])
         self.targets = product(self._histories, self._histories, len(self._histories))
-        # Marks are stored as an automaton's rows, each with the states that have it: far fewer than arcs.
-        self._owners = np.empty(0, np.int64)
-        self._rows = np.empty((0, len(self._segment_of)))
-        self._starts = np.zeros(1, np.int64)
-        self._states = np.empty(0, np.uint32)
+        self._layers: dict[Hashable, Layer] = {}
 
-    def join(self, automaton: Automaton) -> bool:
+    def join(self, automaton: Automaton, most_arcs: int = MOST_ARCS) -> bool:
         """Split the states as finely as the automaton needs; False if they would outgrow the budget."""
-        joint = product(self.targets, self._moves(automaton).targets, MOST_ARCS // self.targets.shape[1])
-        if len(joint):
+        most_states = max(most_arcs // self.targets.shape[1], len(self.targets))
+        joint = product(self.targets, self._moves(automaton).targets, most_states)
+        if len(joint) > len(self.targets):
+            for layer in self._layers.values():
+                layer.kinds = layer.kinds[project(joint, self.targets)]
             self.targets = joint
         return len(joint) > 0
 
-    def add(self, automaton: Automaton) -> None:
-        """Count the automaton's marks as the next constraint."""
+    def add(self, automaton: Automaton, layer: Hashable = None) -> None:
+        """Count the automaton's marks as the next constraint. The choice of `layer` changes only the speed."""
         automaton = self._moves(automaton)
-        marked = np.flatnonzero(automaton.marks.any(axis=1))
-        kinds: dict[bytes, int] = {}
-        kind_of = np.full(len(automaton.marks), -1)
-        kind_of[marked] = [kinds.setdefault(row.tobytes(), len(kinds)) for row in automaton.marks[marked]]
-        kind_at = kind_of[project(self.targets, automaton.targets)]
-        states = np.flatnonzero(kind_at >= 0)
-        ends = len(self._states) + np.bincount(kind_at[states], minlength=len(kinds)).cumsum()
-        rows = np.frombuffer(b"".join(kinds), automaton.marks.dtype).reshape(-1, self._rows.shape[1])
-        self._owners = np.append(self._owners, np.full(len(kinds), self.constraints))
-        self._rows = np.concatenate([self._rows, rows])
-        self._starts = np.append(self._starts, ends)
-        self._states = np.append(self._states, states[kind_at[states].argsort(kind="stable")].astype(np.uint32))
+        if layer not in self._layers:
+            self._layers[layer] = Layer(*self.targets.shape)
+        self._layers[layer].add(self.constraints, automaton.marks, project(self.targets, automaton.targets))
         self.constraints += 1
 
     def marks(self, automaton: Automaton) -> Integers:
@@ -62,12 +53,14 @@ class Stepped:
 
     def costs(self, weights: Floats) -> Floats:
         costs = np.zeros(self.targets.shape)
-        sums.spread(costs, weights, self._owners, self._rows, self._starts, self._states)
+        for layer in self._layers.values():
+            costs += layer.costs(weights)[layer.kinds]
         return costs
 
     def violations(self, flow: Floats) -> Floats:
         counts = np.zeros(self.constraints)
-        sums.gather(counts, flow, self._owners, self._rows, self._starts, self._states)
+        for layer in self._layers.values():
+            layer.count(flow, counts)
         return counts
 
     def expect(self, weights: Floats, longest: int) -> tuple[Floats, Callable[[Floats], Floats]]:
@@ -75,13 +68,20 @@ class Stepped:
 
         With it comes a function from a number of words of each length to their expected flow.
         """
-        factors = np.exp(-self.costs(weights))
+        factors = self._factors(weights)
         prefixes, scales, endings = sums.forward(self.targets, factors, self.segments, longest)
         with np.errstate(divide="ignore"):
             log_sums = np.log(scales).cumsum() + np.log(endings)
         return log_sums, lambda words: sums.backward(
             self.targets, factors, self.segments, prefixes, scales, endings, words
         )
+
+    def draw(self, weights: Floats, lengths: Integers, random: np.random.Generator) -> Words:
+        """Independent strings of the given lengths, each as likely as the weights make it, without syllable edges."""
+        factors, starts = self._factors(weights), np.append(0, lengths.cumsum())
+        suffixes = sums.completions(self.targets, factors, lengths.max())
+        moves = sums.draw(self.targets, factors, self.segments, suffixes, lengths, random.random(starts[-1]))
+        return Words(moves % self.segments, starts, lengths)
 
     def log_sums(self, weights: Floats, longest: int) -> Floats:
         """The sums of `expect`, kept as logs all the way: slower, but right for a weight such as 1,000."""
@@ -130,6 +130,13 @@ class Stepped:
     def _ngram_of(self) -> Integers:
         history = project(self.targets, self._histories).astype(np.int64) * (self.memory > 0)
         return np.ravel(history[:, None] * (self.segments + 1) + self._segment_of)
+
+    def _factors(self, weights: Floats) -> Floats:
+        factors = np.ones(self.targets.shape)
+        with np.errstate(over="ignore"):
+            for layer in self._layers.values():
+                sums.multiply(factors, np.exp(-layer.costs(weights)), layer.kinds)
+        return factors
 
     def _moves(self, automaton: Automaton) -> Automaton:
         """The automaton with a column for each move."""

@@ -7,29 +7,12 @@ from grammarlang.engine.kernel import kernel
 
 
 @kernel
-def spread(costs: Floats, weights: Floats, owners: Integers, rows: Floats, starts: Integers, states: Integers) -> None:
-    """Add each row of marks, times its constraint's weight, to the costs of the states that have it."""
-    for row in range(len(owners)):
-        weight = weights[owners[row]]
-        if weight != 0:
-            for state in states[starts[row] : starts[row + 1]]:
-                for move in range(rows.shape[1]):
-                    costs[state, move] += weight * rows[row, move]
-
-
-@kernel
-def gather(counts: Floats, flow: Floats, owners: Integers, rows: Floats, starts: Integers, states: Integers) -> None:
-    """Add to each constraint's count the flow over the arcs that it marks."""
-    passing = np.empty(rows.shape[1])
-    for row in range(len(owners)):
-        passing[:] = 0
-        for state in states[starts[row] : starts[row + 1]]:
-            for move in range(rows.shape[1]):
-                passing[move] += flow[state, move]
-        total = 0.0
-        for move in range(rows.shape[1]):
-            total += passing[move] * rows[row, move]
-        counts[owners[row]] += total
+def multiply(factors: Floats, table: Floats, kinds: Integers) -> None:
+    """Multiply each state's factors by the table's row for its kind."""
+    for state in range(len(kinds)):
+        kind = kinds[state]
+        for move in range(table.shape[1]):
+            factors[state, move] *= table[kind, move]
 
 
 @kernel
@@ -80,6 +63,45 @@ def backward(
         suffixes, later = later, suffixes
         flow[0, edge] += words[length]
     return flow
+
+
+@kernel
+def completions(targets: Integers, factors: Floats, longest: int) -> Floats:
+    """For each number of segments still to come, the sum over the ways to finish from each state, rescaled."""
+    edge = targets.shape[1] - 1
+    suffixes = np.zeros((longest + 1, len(targets)))
+    for left in range(longest + 1):
+        largest = 1e-300
+        for state in range(1, len(targets)):
+            total = 0.0 if left else factors[state, edge]
+            for move in range(edge if left else 0):
+                total += factors[state, move] * suffixes[left - 1, targets[state, move]]
+            suffixes[left, state], largest = total, max(largest, total)
+        for state in range(len(targets)):
+            suffixes[left, state] /= largest
+    return suffixes
+
+
+@kernel
+def draw(
+    targets: Integers, factors: Floats, opening: int, suffixes: Floats, lengths: Integers, chances: Floats
+) -> Integers:
+    """The moves of random strings of the given lengths, end to end. `chances` has a uniform number for each move."""
+    edge = targets.shape[1] - 1
+    moves, below = np.empty(len(chances), np.int32), np.empty(edge)
+    at = 0
+    for length in lengths:
+        state = targets[0, edge]
+        for left in range(length - 1, -1, -1):
+            total, choices, taken = 0.0, opening if left == length - 1 else edge, 0
+            for move in range(choices):
+                total += factors[state, move] * suffixes[left, targets[state, move]]
+                below[move] = total
+            for move in range(choices - 1):
+                taken += below[move] <= chances[at] * total
+            moves[at], state = taken, targets[state, taken]
+            at += 1
+    return moves
 
 
 @kernel

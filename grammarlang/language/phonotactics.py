@@ -4,22 +4,24 @@ import math
 from collections.abc import Collection
 from dataclasses import replace
 
-from grammarlang.errors import GrammarError, Place, error
+from grammarlang.errors import GrammarError, Place, each, error
 from grammarlang.language.data import data_name
 from grammarlang.language.scope import Scope
 from grammarlang.language.settings import Settings, by_key, choice, known
 from grammarlang.language.source import Source
 from grammarlang.language.syntax import Node
+from grammarlang.language.terms import tier
 from grammarlang.language.training import Declared, chosen_constraints
 from grammarlang.phonology.constraints import Constraint, Normalization
 from grammarlang.phonology.data import LONGEST_FORM
-from grammarlang.phonology.phonotactics import Training
+from grammarlang.phonology.patterns import Slot
+from grammarlang.phonology.phonotactics import NEAR, WIDEST_WINDOW, Training
 
 KEYS = (
     "data", "constraints", "variance", "normalize", "induce", "window", "allow", "select", "folds", "seed",
-    "theory", "learner",
+    "tiers", "prune", "frequencies", "theory", "learner",
 )  # fmt: skip
-WIDEST_WINDOW = 3
+ALLOWABLE = ("complements", "identity", "agreement", "rewards")
 LARGEST_GRAMMAR = 20_000
 MOST_FOLDS = 10_000
 ACCURACY = (0.001, 0.01, 0.1, 0.2, 0.3)
@@ -45,11 +47,24 @@ def maxent_training(declared: Declared, base: Training, scope: Scope, data: Coll
     if applied < len(declared.settings) or not declared.complete:
         raise GrammarError
     _check(training, settings, scope.source)
-    return training
+    return _automatic(training, settings) if "induce" in training.open else training
+
+
+def _automatic(training: Training, settings: Settings) -> Training:
+    """What `induce auto` is not told, it leaves open: candidates of every kind compete."""
+    unset = {"allow", "window", "variance"} - settings.keys()
+    induction = training.induction
+    if "allow" in unset:
+        induction = replace(induction, complements=True, identity=True, agreement=True, rewards=True)
+    if "window" in unset:
+        induction = replace(induction, window=WIDEST_WINDOW)
+    induction = replace(induction, prunes=induction.prunes or "prune" not in settings)
+    damped = training.damped or "frequencies" not in settings
+    return replace(training, induction=induction, damped=damped, open=training.open | unset)
 
 
 def _apply(training: Training, line: Node, scope: Scope, data: Collection[str]) -> Training:
-    value = line[0] if line.kind in ("allow", "constraints", "normalize", "select") else line.value
+    value = line[0] if line.kind in ("allow", "constraints", "normalize", "select", "tiers") else line.value
     induction = training.induction
     off = value.text == "none"
     match line.kind:
@@ -74,17 +89,36 @@ def _apply(training: Training, line: Node, scope: Scope, data: Collection[str]) 
             return replace(training, folds=0 if none else value.whole("`folds`, unless `none`,", 2, MOST_FOLDS))
         case "seed":
             return replace(training, seed=value.whole("the seed", 0, 2**53))
+        case "frequencies":
+            return replace(training, damped=choice(value, "a way to count words", ["raw", "damped"]) == "damped")
+        case "induce" if value.kind != "NUMBER" and not off:
+            choice(value, "a number of constraints", ["auto", "none"])
+            return replace(training, induction=replace(induction, size=LARGEST_GRAMMAR), open=training.open | {"induce"})
+        case "tiers" if len(line.children) == 1 and value.text in {"auto", "none"} - scope.tiers.keys():
+            return training if off else replace(training, open=training.open | {"tiers"})
+        case "tiers":
+            tiers = {slot.symbols: slot for slot in each(lambda node: _tier(node, scope), line.children)}
+            induction = replace(induction, tiers=tuple(tiers.values()))
+        case "prune":
+            induction = replace(induction, prunes=choice(value, "an answer to `prune`", ["yes", "no"]) == "yes")
         case "induce":
             induction = replace(induction, size=0 if off else value.whole("the grammar's size", 0, LARGEST_GRAMMAR))
         case "window":
             induction = replace(induction, window=value.whole("the window", 1, WIDEST_WINDOW))
         case "allow":
-            choices = ["complements", "identity", *(["nothing", "none"] if len(line.children) == 1 else [])]
+            choices = [*ALLOWABLE, *(["nothing", "none"] if len(line.children) == 1 else [])]
             allowed = [choice(word, "something that induction can allow", choices) for word in line.children]
-            induction = replace(induction, complements="complements" in allowed, identity="identity" in allowed)
+            complements, identity, agreement, rewards = (word in allowed for word in ALLOWABLE)
+            induction = replace(induction, complements=complements, identity=identity, agreement=agreement, rewards=rewards)
         case "select":
             induction = replace(induction, accuracy=_schedule(line))
     return replace(training, induction=induction)
+
+
+def _tier(node: Node, scope: Scope) -> Slot:
+    if not (slot := tier(node, scope)).symbols:
+        raise error(node.place, f"no segment is on the tier `{slot.text}`")
+    return slot
 
 
 def _normalization(line: Node) -> Normalization:

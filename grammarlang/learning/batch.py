@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import fmin_l_bfgs_b
 
 from grammarlang.engine.arrays import Floats
@@ -10,6 +11,9 @@ from grammarlang.engine.arrays import Floats
 # Limits on the gradient, in standard errors of a weight.
 ROUGH = 1e-2
 FINE = 1e-7
+
+LONGEST_STEP = 2.0  # of one weight
+HALVINGS = 12
 
 
 def fit(
@@ -19,8 +23,9 @@ def fit(
     means: Floats,
     precisions: Floats,
     tolerance: float,
+    least: float = 0.0,
 ) -> Floats:
-    """Maximize a log likelihood, which comes with its gradient, over weights of at least 0."""
+    """Maximize a log likelihood, which comes with its gradient, over weights of at least `least`."""
     if not len(start):
         return start
     # A weight's curvature is near its count of violations; evening these out saves most of the steps.
@@ -34,5 +39,49 @@ def fit(
         pull = precisions * (weights - means)
         return float(pull @ (weights - means)) / 2 - value, (pull - gradient) * scale
 
-    best, _, _ = fmin_l_bfgs_b(loss, start / scale, bounds=[(0, None)] * len(start), factr=1, pgtol=tolerance)
+    best, _, _ = fmin_l_bfgs_b(loss, start / scale, bounds=[(least / s, None) for s in scale], factr=1, pgtol=tolerance)
     return best * scale
+
+
+def approach(
+    likelihood: Callable[[Floats], tuple[float, Floats]],
+    start: Floats,
+    curvature: Floats,
+    means: Floats,
+    precisions: Floats,
+    shortfall: float,
+    least: float = 0.0,
+) -> Floats:
+    """Come within about `shortfall` of the maximum that `fit` finds, in far fewer steps.
+
+    That takes an estimate of the log posterior's `curvature`, which projected BFGS then corrects.
+    """
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        value, gradient = likelihood(weights)
+        pull = precisions * (weights - means)
+        return float(pull @ (weights - means)) / 2 - value, pull - gradient
+
+    weights, (value, slope) = start, loss(start)
+    if not np.isfinite(value):
+        raise FloatingPointError
+    while (free := np.flatnonzero((weights > least) | (slope < 0))).size:
+        step = np.zeros(len(weights))
+        step[free] = -cho_solve(cho_factor(curvature[np.ix_(free, free)]), slope[free])
+        if -slope @ step / 2 < shortfall:
+            break
+        step *= min(1, LONGEST_STEP / np.abs(step).max())
+        for _ in range(HALVINGS):
+            trial = np.maximum(weights + step, least)
+            lower, new_slope = loss(trial)
+            if -np.inf < lower < value:
+                break
+            step /= 2
+        else:
+            break
+        moved, bent = trial - weights, new_slope - slope
+        if (actual := moved @ bent) > 0:
+            foreseen = curvature @ moved
+            curvature = curvature + np.outer(bent, bent / actual) - np.outer(foreseen, foreseen / (moved @ foreseen))
+        weights, value, slope = trial, lower, new_slope
+    return weights

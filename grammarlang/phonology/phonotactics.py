@@ -4,6 +4,10 @@ from dataclasses import dataclass, field
 
 from grammarlang.errors import Place
 from grammarlang.phonology.constraints import Constraint, Normalization
+from grammarlang.phonology.patterns import Slot
+
+NEAR = 3  # the widest window that can be searched exhaustively
+WIDEST_WINDOW = 5
 
 
 @dataclass(frozen=True)
@@ -13,6 +17,15 @@ class Induction:
     complements: bool = False
     identity: bool = False
     accuracy: tuple[float, ...] = ()  # rising limits on O/E; without them, selection is by gain
+    agreement: bool = False
+    rewards: bool = False
+    tiers: tuple[Slot, ...] = ()
+    prunes: bool = False
+
+    @property
+    def exhaustive(self) -> bool:
+        """Whether every candidate can be judged, by its exact expected count."""
+        return self.window <= NEAR and not (self.tiers or self.agreement or self.rewards)
 
 
 @dataclass(frozen=True)
@@ -27,7 +40,19 @@ class Training:
     folds: int = 0
     seed: int = 0
     keeps_stages: bool = False
+    damped: bool = False  # whether a form that occurs n times counts as 1 + ln n
+    open: frozenset[str] = frozenset()  # the settings that the learner is to choose, by their keys
 
     @property
     def induces(self) -> bool:
         return self.induction.size > len(self.constraints)
+
+    @property
+    def precision(self) -> float:
+        """For judging candidates: without any prior, an unviolated one would start at an infinite weight."""
+        return max(1 / self.variance, 1e-4)
+
+    @property
+    def memory(self) -> int:
+        """How many symbols back the lattice must tell apart, for the n-grams of an exhaustive search."""
+        return self.induction.window - 1 if self.induces and self.induction.exhaustive else 0

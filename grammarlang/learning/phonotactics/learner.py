@@ -1,26 +1,35 @@
 """The phonotactic learner of Hayes and Wilson (2008), with exact expectations in place of samples."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from functools import cached_property
+from grammarlang.engine.stepped import Stepped
 from dataclasses import replace
 from hashlib import blake2b
 
 import numpy as np
 
 from grammarlang.compiler.automata import compile_pattern
-from grammarlang.compiler.lattices import all_strings
+from grammarlang.compiler.lattices import all_strings, layer
 from grammarlang.engine.arrays import Floats
-from grammarlang.engine.automaton import Automaton
-from grammarlang.errors import error
+from grammarlang.engine.automaton import MOST_ARCS, Automaton
+from grammarlang.engine.product import product, project
+from grammarlang.errors import GrammarError, error
 from grammarlang.learning import batch
+from grammarlang.learning.phonotactics.climbing import Climber
+from grammarlang.learning.phonotactics.curvature import Curvature
+from grammarlang.learning.phonotactics.sample import Sample
 from grammarlang.learning.phonotactics.likelihood import Likelihood
 from grammarlang.learning.phonotactics.selection import Proposal, Selector
 from grammarlang.phonology.constraints import Constraint, Model, Prior
 from grammarlang.phonology.data import Data
 from grammarlang.phonology.inventory import Inventory
 from grammarlang.phonology.patterns import Pattern
-from grammarlang.phonology.phonotactics import Training
+from grammarlang.phonology.phonotactics import NEAR, Training
 
 GROWTH = 25  # between two refits, a grammar grows by one constraint and a 25th of its size
+CLIMBING_GROWTH = 6
+FAR_ARCS = 1_000_000  # that induced constraints on tiers or in wide windows may bring the lattice to
+SHORTFALL = 0.1  # of the log posterior, in a rough fit
 DECIMALS = 6  # of a final weight, so that a saved model is both readable and exact
 
 
@@ -30,62 +39,72 @@ class Learner:
     def __init__(self, training: Training, inventory: Inventory, data: Data) -> None:
         self.training, self.inventory = training, inventory
         self.constraints = list(training.constraints)
-        memory = training.induction.window - 1 if training.induces else 0
-        self.lattice = all_strings(self.constraints, len(inventory.segments), memory)
+        self.lattice = all_strings(self.constraints, len(inventory.segments), training.memory)
         self.likelihood = Likelihood(self.lattice, data, training.normalization)
+        self.random = np.random.default_rng(training.seed)
+        self.passed_over = 0  # candidates that the lattice had no room for
+        self.merits = []
+        self._data, self._automata = data, [self._compile(constraint.pattern) for constraint in self.constraints]
         self.weights = np.zeros(len(self.constraints))
         self.expected = self.lattice.violations(self.likelihood.with_flow(self.weights)[1]).tolist()
-        self._fitted = self.weights = self._fit(batch.ROUGH)
+        self._fitted = self.weights = self.fit(training.variance)
 
     def fitted(self) -> Floats:
         """The best weights for the present constraints. Asking for them does not change what is learned."""
         if len(self._fitted) < len(self.constraints):
-            self._fitted = self._fit(batch.ROUGH)
+            self._fitted = self.fit(self.training.variance)
         return self._fitted
 
     def grow(self) -> Iterator[None]:
         """Add constraints up to the size asked for or until no candidate is left, pausing after each."""
-        if not self.training.induces:
-            return
-        induction = self.training.induction
-        selector = Selector(self.training, self.inventory, self.lattice.ngrams(self.likelihood.flow), self._expect)
-        known = {self._fingerprint(constraint.pattern) for constraint in self.constraints}
-        while (size := len(self.constraints)) < induction.size:
-            goal, exhausted = min(size + 1 + size // GROWTH, induction.size), True
-            for proposal in selector.proposals(several=size >= GROWTH):
-                exhausted = False
-                if (fingerprint := self._fingerprint(proposal.pattern)) not in known:
-                    known.add(fingerprint)
-                    self._add(proposal)
-                    yield
-                if len(self.constraints) == goal:
-                    break
-            if exhausted:
-                return
-            self.weights = self.fitted()
+        while len(self.constraints) < self.training.induction.size and (yield from self._round()):
+            pass
 
-    def finish(self) -> Model:
-        self.weights = self._fit(batch.FINE).round(DECIMALS)
-        weighted = zip(self.constraints, self.weights.tolist(), strict=True)
-        constraints = tuple(replace(constraint, weight=weight, prior=None) for constraint, weight in weighted)
-        return Model(self.training.name, self.inventory, constraints, self.training.normalization)
+    def advance(self) -> bool:
+        """Grow up to the next refit; False if the grammar can grow no further."""
+        size = len(self.constraints)
+        for _ in self.grow():
+            pass
+        return len(self.constraints) > size
 
-    def _add(self, proposal: Proposal) -> None:
+    def rounds(self):
+        while len(self.constraints) < self.training.induction.size:
+            size = len(self.constraints)
+            for _ in self._round(): pass
+            if size == len(self.constraints): self.idle = getattr(self,"idle",0)+1
+            else: self.idle = 0; yield
+            if self.idle > 5: return
+
+    def add(self, proposal: Proposal) -> None:
+        automaton = self._compile(proposal.pattern)
+        if not self.training.memory:
+            self.lattice.join(automaton)
+        self.lattice.add(automaton, layer(proposal.pattern))
+        self._automata.append(automaton)
         self.constraints.append(Constraint(f"* {proposal.pattern}", proposal.pattern, self.training.place))
-        self.lattice.add(self._compile(proposal.pattern))
         self.weights = np.append(self.weights, proposal.weight)
         self.expected.append(proposal.expected)
+        self.merits.append(proposal.merit)
 
-    def _expect(self) -> list[Floats]:
-        return self.lattice.ngrams(self.likelihood.with_flow(self.weights)[1])
+    def sample(self, ratio: float) -> Sample:
+        return Sample(self.likelihood, self.weights, ratio, self.random)
 
-    def _fit(self, tolerance: float) -> Floats:
-        default = Prior(0, self.training.variance)
-        priors = [constraint.prior or default for constraint in self.constraints]
-        means, precisions = np.array([p.mean for p in priors]), np.array([1 / p.variance for p in priors])
-        likelihood = self.likelihood
+    def curvature(self, variance: float) -> Floats:
+        """An estimate of the log posterior's."""
+        precisions = np.maximum(self._priors(variance)[1], 1e-2)
+        # At the optimum a constraint is expected to be violated precision × weight times more than it is.
+        return self._curvature.of(self._automata) + np.diag(precisions * (1 + np.abs(self.weights)))
+
+    def fit(self, variance: float, fine: bool = False) -> Floats:
+        """The best weights under a prior of this variance, for the constraints that have none of their own."""
+        likelihood, weights, priors = self.likelihood, self.weights, self._priors(variance)
+        least = -np.inf if self.training.induction.rewards else 0.0
         try:
-            return batch.fit(likelihood.with_gradient, self.weights, likelihood.observed, means, precisions, tolerance)
+            if self.training.induction.exhaustive:
+                tolerance = batch.FINE if fine else batch.ROUGH
+                return batch.fit(likelihood.with_gradient, weights, likelihood.observed, *priors, tolerance, least)
+            shortfall = 1e-10 if fine else SHORTFALL
+            return batch.approach(likelihood.with_gradient, weights, self.curvature(variance), *priors, shortfall, least)
         except FloatingPointError:
             raise error(
                 self.training.place,
@@ -93,9 +112,77 @@ class Learner:
                 "give the priors smaller means, or a smaller variance",
             ) from None
 
+    def finish(self) -> Model:
+        self.weights = self.fit(self.training.variance, fine=True).round(DECIMALS)
+        weighted = zip(self.constraints, self.weights.tolist(), strict=True)
+        constraints = tuple(replace(constraint, weight=weight, prior=None) for constraint, weight in weighted)
+        return Model(self.training.name, self.inventory, constraints, self.training.normalization)
+
+    def _round(self) -> Generator[None, None, bool]:
+        """One search and one refit. Gives whether the search had anything to propose."""
+        induction, size, proposed = self.training.induction, len(self.constraints), False
+        goal = min(size + 1 + size // (GROWTH if induction.exhaustive else CLIMBING_GROWTH), induction.size)
+        for proposal in self._selector.proposals(several=goal > size + 1):
+            proposed = True
+            if self._admit(proposal.pattern):
+                self.add(proposal)
+                yield
+            if len(self.constraints) == goal:
+                break
+        self.weights = self.fitted()
+        return proposed
+
+    def _admit(self, pattern: Pattern) -> bool:
+        """Whether a candidate is new, and there is room for it."""
+        try:
+            automaton = self._compile(pattern)
+        except GrammarError:  # too many states
+            self.passed_over += 1
+            return False
+        if (fingerprint := _fingerprint(automaton)) in self._known:
+            return False
+        self._known.add(fingerprint)
+        if layer(pattern) is None:
+            return True
+        lattice, most_arcs = self._reserve
+        fits = lattice.join(automaton, most_arcs)
+        self.passed_over += not fits
+        return fits
+
+    @cached_property
+    def _reserve(self) -> tuple[Stepped, int]:
+        """The lattice with every state that near constraints could ever ask for, and the arcs that it may have."""
+        memory = min(self.training.induction.window, NEAR) - 1
+        lattice = all_strings(self.training.constraints, len(self.inventory.segments), memory)
+        return lattice, min(max(FAR_ARCS, 4 * lattice.targets.size), MOST_ARCS)
+
+    @cached_property
+    def _selector(self) -> Selector | Climber:
+        if not self.training.induction.exhaustive:
+            return Climber(self.training, self.inventory, self.sample, lambda: len(self.constraints), self.random)
+        return Selector(self.training, self.inventory, self.lattice.ngrams(self.likelihood.flow), self._expect)
+
+    @cached_property
+    def _known(self) -> set[bytes]:
+        return set(map(_fingerprint, self._automata))
+
+    @cached_property
+    def _curvature(self) -> Curvature:
+        return Curvature(self._data, self.training.normalization.pooled)
+
+    def _expect(self) -> list[Floats]:
+        return self.lattice.ngrams(self.likelihood.with_flow(self.weights)[1])
+
+    def _priors(self, variance: float) -> tuple[Floats, Floats]:
+        priors = [constraint.prior or Prior(0, variance) for constraint in self.constraints]
+        return np.array([p.mean for p in priors], np.float64), np.array([1 / p.variance for p in priors])
+
     def _compile(self, pattern: Pattern) -> Automaton:
         return compile_pattern(pattern, len(self.inventory.segments), self.training.place)
 
-    def _fingerprint(self, pattern: Pattern) -> bytes:
-        """Equal for constraints that give the same marks, however they are written."""
-        return blake2b(self.lattice.marks(self._compile(pattern)).tobytes()).digest()
+
+def _fingerprint(automaton: Automaton) -> bytes:
+    """Equal for constraints that give the same marks, however they are written: a minimal automaton is unique."""
+    targets = np.ascontiguousarray(automaton.targets)
+    canonical = product(targets, targets, len(targets))
+    return blake2b(canonical.tobytes() + automaton.marks[project(canonical, targets)].tobytes()).digest()

@@ -21,13 +21,18 @@ class Likelihood:
     """Data enter only as a flow over the lattice and a count of words by length."""
 
     def __init__(self, lattice: Stepped, data: Data, normalization: Normalization) -> None:
-        words, frequencies = Words.pack(data.forms), np.array(data.frequencies, np.float64)
         self.lattice, self.normalization = lattice, normalization
-        self.flow = lattice.flow(words, frequencies)
+        self.forms, self.frequencies = Words.pack(data.forms), np.array(data.frequencies, np.float64)
         pool = normalization.lengths.stop if normalization.lengths else 0
-        self._words = np.bincount(words.lengths, frequencies, pool).astype(np.float64)
+        self._words = np.bincount(self.forms.lengths, self.frequencies, pool).astype(np.float64)
         self._lengths = np.flatnonzero(self._words)
-        self._observed = np.empty(0)
+        self._observed, self._flow = np.empty(0), np.empty(0)
+
+    @property
+    def flow(self) -> Floats:
+        if len(self._flow) != len(self.lattice.targets):
+            self._flow = self.lattice.flow(self.forms, self.frequencies)
+        return self._flow
 
     @property
     def observed(self) -> Floats:
@@ -42,14 +47,22 @@ class Likelihood:
     def with_flow(self, weights: Floats) -> tuple[float, Floats]:
         """The log likelihood, and the flow that the weights expect of as many words."""
         log_sums, flow = self.lattice.expect(weights, len(self._words) - 1)
-        words = self._words
-        if self.normalization.pooled:
-            words = words.sum() * np.exp(log_sums - log_normalizers(log_sums, self.normalization))
-        return self._value(weights, log_sums), flow(words)
+        return self._value(weights, log_sums), flow(self._expected_words(log_sums))
+
+    def lengths(self, weights: Floats) -> Floats:
+        """How many words of each length the weights expect."""
+        if not self.normalization.pooled:
+            return self._words
+        return self._expected_words(self.lattice.expect(weights, len(self._words) - 1)[0])
 
     def with_gradient(self, weights: Floats) -> tuple[float, Floats]:
         value, flow = self.with_flow(weights)
         return value, self.lattice.violations(flow) - self.observed
+
+    def _expected_words(self, log_sums: Floats) -> Floats:
+        if not self.normalization.pooled:
+            return self._words
+        return self._words.sum() * np.exp(log_sums - log_normalizers(log_sums, self.normalization))
 
     def _value(self, weights: Floats, log_sums: Floats) -> float:
         normalizers = log_normalizers(log_sums, self.normalization)[self._lengths]

@@ -22,6 +22,7 @@ class Proposal:
     pattern: Pattern
     expected: float
     weight: float  # a first estimate
+    merit: float = 0.0
 
 
 class Selector:
@@ -33,8 +34,7 @@ class Selector:
         self.families = list(families(inventory, training.induction, training.place))
         self.schedule = training.induction.accuracy
         self.observed, self.expect = observed, expect
-        # Without any prior, an unviolated candidate would start at an infinite weight.
-        self.precision = max(1 / training.variance, 1e-4)
+        self.precision = training.precision
 
     def proposals(self, several: bool) -> Iterator[Proposal]:
         """The best candidate, found exactly, and with `several` perhaps more; none if none is left."""
