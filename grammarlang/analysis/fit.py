@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from grammarlang.analysis.description import weights
 from grammarlang.learning.phonotactics.trials import Trial
 from grammarlang.phonology.data import Data
+from grammarlang.phonology.patterns import slots
 from grammarlang.phonology.phonotactics import Training
 from grammarlang.tables import Table, count
 
@@ -35,3 +36,25 @@ def fit(data: Data, trial: Trial, folds: Sequence[Trial]) -> Table:
             for size, value in trial.curve.items()
         ),
     )
+
+
+def choices(training: Training, trial: Trial) -> Table:
+    """The settings that the learner chose. Of the kinds of candidates that competed, it lists those that won."""
+    induction, induced = trial.training.induction, trial.model.constraints[len(training.constraints) :]
+    terms = [term for constraint in induced for term in slots(constraint.pattern.terms)]
+    variables = [binding.variable for term in terms for binding in term.bindings]
+    kinds = {
+        "complements": any("^" in term.text for term in terms),
+        "identity": any(variable.isdigit() for variable in variables),
+        "agreement": not all(variable.isdigit() for variable in variables),
+        "rewards": any(weight < 0 for weight in trial.model.weights),
+    }
+    values = {
+        "induce": f"{trial.grown}" + f", pruned to {len(trial.observed)}" * induction.prunes,
+        "variance": f"{trial.training.variance:g}",
+        "window": f"{max((len(constraint.pattern.terms) for constraint in induced), default=1)}",
+        "allow": ", ".join(kind for kind, used in kinds.items() if used) or "nothing",
+        "tiers": ", ".join(tier.text for tier in induction.tiers) or "none",
+    }
+    chosen = ({"model": training.name, "setting": key, "value": values[key]} for key in values if key in training.open)
+    return Table.of("choices", chosen)

@@ -25,11 +25,12 @@ def train(
     trainings: Sequence[Training], inventory: Inventory, data: Mapping[str, Data], workers: Workers, results: Results
 ) -> dict[str, Model]:
     """Gives the models, and adds their tables to `results`."""
-    from grammarlang.analysis.fit import fit, learned
+    from grammarlang.analysis.fit import choices, fit, learned
     from grammarlang.learning.phonotactics.trials import run_trial
 
+    words = {training.name: training.counted(data[training.data]) for training in trainings}
     tasks = [
-        Task(t.name, _seconds(t, inventory, data[t.data]), partial(run_trial, t, inventory, data[t.data], fold))
+        Task(t.name, _seconds(t, inventory, words[t.name]), partial(run_trial, t, inventory, words[t.name], fold))
         for t in trainings
         for fold in (None, *range(t.folds))
     ]
@@ -37,10 +38,18 @@ def train(
     for training in trainings:
         trial, *folds = (next(trials) for _ in range(1 + training.folds))
         models[training.name], results.saved[training.name] = trial.model, write_model(trial.model)
-        results.parts += [fit(data[training.data], trial, folds), learned(training, trial)]
-        if (size := len(trial.model.constraints)) < training.induction.size:
+        results.parts += [fit(words[training.name], trial, folds), learned(training, trial)]
+        if training.open and training.induces:
+            results.parts.append(choices(training, trial))
+        if trial.grown < trial.training.induction.size:
             why = "is accurate enough" if training.induction.accuracy else "improves the fit"
-            results.notes.append(f"`{training.name}` stops at {counted(size, 'constraint')}: no other {why}.")
+            results.notes.append(f"`{training.name}` stops at {counted(trial.grown, 'constraint')}: no other {why}.")
+        if training.induces and not trial.training.induction.exhaustive:
+            crowded = f" Its automaton had no room for {counted(trial.passed_over, 'candidate')}."
+            results.notes.append(
+                f"`{training.name}` found its constraints by an inexact search; its weights and scores are exact."
+                + crowded * bool(trial.passed_over)
+            )
     return models
 
 
@@ -48,7 +57,7 @@ def check_training(training: Training, inventory: Inventory, data: Data) -> Trai
     place, segments = training.place, len(inventory.segments)
     if not any(data.frequencies):
         raise error(place, f"every row of `{data.name}` has frequency 0, so there is nothing to learn from")
-    if training.folds > len(data):
+    if training.folds and training.folds > len(data := training.counted(data)):
         raise error(place, f"`{data.name}` has {counted(len(data), 'row')}, too few for {training.folds} folds")
     syllabic = [constraint for constraint in training.constraints if constraint.pattern.sees_syllables]
     if syllabic and not any(SYLLABLE_EDGE in form for form in data.forms):
@@ -89,6 +98,8 @@ def _arcs(segments: int, memory: float) -> float:
 
 def _seconds(training: Training, inventory: Inventory, data: Data) -> float:
     induction = training.induction
+    if training.induces and (training.open or not induction.exhaustive):
+        return 10.0
     fits = max(induction.size - len(training.constraints), 0) + 3
     arcs = len(inventory.segments) ** (induction.window if training.induces else 2)
     return (

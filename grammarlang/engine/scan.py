@@ -10,6 +10,7 @@ from grammarlang.engine.arrays import Floats, Integers
 from grammarlang.engine.kernel import kernel
 
 TIE = 1e-9  # merits this close are equal, so that rounding never picks a constraint
+REWARD = 2.0  # how much dearer a reward is than a ban: bans read better, and predict as well
 Z = 1.2815515655446004  # the 90% point of the normal distribution
 
 
@@ -191,13 +192,17 @@ def climb(
     expected: Floats,
     axis: Axis,
     prices: Floats,
+    base: float,
     natural: int,
+    positions: float,
     precision: float,
     rewards: bool,
     classes: Integers,
 ) -> float:
-    """Change one of `classes` at a time, always the best change, while that raises gain minus price; gives that.
+    """Change one of `classes` at a time, always the best change, while that raises the merit; gives that.
 
+    Merit is gain over price: `base` and the `prices` of the classes. The marks of a broad pattern, which takes many of
+    the data's `positions`, vary less than a Poisson count, so its gain is raised to match.
     `ngrams` is (term, n-gram) → symbol. At most one term takes a class past the first `natural`.
     """
     terms, size = ngrams.shape
@@ -207,7 +212,7 @@ def climb(
     sums = np.empty((symbols + len(axis.parts), 2 * terms))  # O and E, were a term changed to this row's class
     best = -np.inf
     while True:
-        price, complements, found = 0.0, 0, 0
+        price, complements, found = base, 0, 0
         misses[:] = 0
         for term in range(terms):
             price += prices[classes[term]]
@@ -232,8 +237,9 @@ def climb(
             for c in range(natural if complements > (classes[term] >= natural) else len(prices)):
                 o, e = sums[axis.rows[c], 2 * term], sums[axis.rows[c], 2 * term + 1]
                 cost = price - prices[classes[term]] + prices[c]
-                if (o - e) * (o - e) / (e + min(o, e) + 2 * precision) - cost > best and o + e > 0:
-                    merit = gain(o, e, precision, rewards)[0] - cost
+                cost *= (1 - (o + e) / (2 * positions)) * (REWARD if o > e else 1)
+                if (o - e) * (o - e) / (e + min(o, e) + 2 * precision) > best * cost and o + e > 0:
+                    merit = gain(o, e, precision, rewards)[0] / cost
                     if merit - TIE * (1 + abs(merit)) > best:
                         best, changed, choice = merit, term, c
         if changed < 0:

@@ -54,6 +54,8 @@ def _automatic(training: Training, settings: Settings) -> Training:
     """What `induce auto` is not told, it leaves open: candidates of every kind compete."""
     unset = {"allow", "window", "variance"} - settings.keys()
     induction = training.induction
+    if induction.accuracy:
+        unset -= {"allow", "window"}
     if "allow" in unset:
         induction = replace(induction, complements=True, identity=True, agreement=True, rewards=True)
     if "window" in unset:
@@ -146,8 +148,16 @@ def _schedule(line: Node) -> tuple[float, ...]:
 def _check(training: Training, settings: Settings, source: Source) -> None:
     if not training.data:
         raise error(training.place, f"`{training.name}` has no data to learn from", "add a line `data NAME`")
+    induction = training.induction
+    if induction.accuracy and (induction.rewards or induction.agreement or induction.window > NEAR):
+        raise error(
+            settings["select"].place,
+            f"selection by accuracy finds only bans of up to {NEAR} terms, without agreement",
+            "write `select gain`, or narrow `allow` and `window`",
+        )
     if "induce" not in settings:
-        for key in settings.keys() & {"window", "allow", "select"}:
+        # Rewards also free the weights of written constraints.
+        for key in settings.keys() & {"window", "select", "tiers", "prune", *["allow"] * (not induction.rewards)}:
             source.diagnostics.warn(settings[key].place, f"`{key}` does nothing without `induce`", "add `induce 50`")
     elif training.induction.size and not training.induces:
         source.diagnostics.warn(

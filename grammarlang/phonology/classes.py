@@ -52,3 +52,15 @@ def complement_classes(classes: list[Slot]) -> list[Slot]:
         for slot in classes
         if (rest := everything - slot.symbols) and rest not in natural
     ]
+
+
+def on_tier(classes: list[Slot], tier: Slot | None, inventory: Inventory) -> list[Slot]:
+    """What a tier sees of the classes. Of those that it cannot tell apart, the first remains."""
+    if tier is None:
+        return classes
+    distinct: dict[Symbols, Slot] = {}
+    for slot in classes:
+        if members := slot.symbols & tier.symbols:
+            text = segment_name(inventory.segments[min(members)]) if len(members) == 1 else slot.text
+            distinct.setdefault(members, Slot(text, members))
+    return list(distinct.values())

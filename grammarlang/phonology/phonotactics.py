@@ -1,9 +1,13 @@
 """How a MaxEnt phonotactic model is to be trained."""
 
+import math
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 from grammarlang.errors import Place
 from grammarlang.phonology.constraints import Constraint, Normalization
+from grammarlang.phonology.data import Data
+from grammarlang.phonology.inventory import Form
 from grammarlang.phonology.patterns import Slot
 
 NEAR = 3  # the widest window that can be searched exhaustively
@@ -56,3 +60,12 @@ class Training:
     def memory(self) -> int:
         """How many symbols back the lattice must tell apart, for the n-grams of an exhaustive search."""
         return self.induction.window - 1 if self.induces and self.induction.exhaustive else 0
+
+    def counted(self, data: Data) -> Data:
+        """The data as they are learned from."""
+        if not self.damped:
+            return data
+        totals: dict[Form, float] = defaultdict(float)
+        for form, frequency in zip(data.forms, data.frequencies, strict=True):
+            totals[form] += frequency
+        return Data(data.name, list(totals), [1 + math.log(n) if n > 1 else n for n in totals.values()])

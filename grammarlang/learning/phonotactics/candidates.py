@@ -9,7 +9,7 @@ import numpy as np
 from grammarlang.engine.arrays import Floats, Integers
 from grammarlang.engine.scan import Axis, scan
 from grammarlang.errors import Place
-from grammarlang.phonology.classes import complement_classes, natural_classes
+from grammarlang.phonology.classes import complement_classes, natural_classes, on_tier
 from grammarlang.phonology.inventory import WORD_EDGE, Inventory
 from grammarlang.phonology.patterns import EDGE, Condition, Pattern, Slot, index
 from grammarlang.phonology.phonotactics import Induction
@@ -33,12 +33,15 @@ class Identity:
 class Family:
     """The candidates of one shape: a list of classes for each term, and at most one identity condition.
 
-    A candidate is known by its number, and counts come as a list of n-gram arrays, one for each n.
+    A candidate is known by its number, and counts come as a list of n-gram arrays, one for each n, tier
+    after tier; this family's are at `table`.
     """
 
     classes: list[list[Slot]]
     axes: list[Axis]
-    identity: Identity | None = None
+    identity: Identity | None
+    tier: Slot | None
+    table: int
     taken: list[int] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -92,24 +95,34 @@ class Family:
     def pattern(self, candidate: int) -> Pattern:
         terms = [classes[n] for classes, n in zip(self.classes, np.unravel_index(candidate, self._shape), strict=True)]
         if not (identity := self.identity):
-            return Pattern(tuple(terms))
+            return Pattern(tuple(terms), tier=self.tier)
         for term, variable in ((identity.left, "1"), (identity.right, "1" if identity.same else "2")):
             binding = index(variable, self._segments)
             terms[term] = replace(terms[term], text=terms[term].text + subscript(variable), bindings=(binding,))
-        return Pattern(tuple(terms), () if identity.same else (Condition("1", "2", same=False),))
+        return Pattern(tuple(terms), () if identity.same else (Condition("1", "2", same=False),), self.tier)
 
     def _admitted(self, ngrams: list[Floats]) -> Floats:
-        return ngrams[len(self.axes) - 1] * self._mask
+        return ngrams[self.table] * self._mask
 
 
-def families(inventory: Inventory, induction: Induction, place: Place) -> Iterator[Family]:
+def families(inventory: Inventory, induction: Induction, place: Place) -> list[Family]:
     """The simplest shapes first. A candidate has at most one complement class."""
     natural = natural_classes(inventory, place)
-    kinds = [[*natural, EDGE]]
-    if induction.complements and (complements := complement_classes(natural)):
+    tiers = enumerate((None, *induction.tiers))
+    found = (family for n, tier in tiers for family in _on_tier(natural, tier, n, inventory, induction))
+    return sorted(found, key=lambda family: len(family.axes))
+
+
+def _on_tier(
+    natural: list[Slot], tier: Slot | None, number: int, inventory: Inventory, induction: Induction
+) -> Iterator[Family]:
+    classes = on_tier(natural + complement_classes(natural) * induction.complements, tier, inventory)
+    plain = len(on_tier(natural, tier, inventory))
+    kinds = [[*classes[:plain], EDGE]]
+    if complements := classes[plain:]:
         kinds.append(complements)
     axes = [Axis.of([slot.symbols for slot in kind], len(inventory.segments) + 1) for kind in kinds]
-    for length in range(1, induction.window + 1):
+    for length in range(2 if tier else 1, induction.window + 1):
         identities: list[Identity | None] = [None]
         if induction.identity:
             identities += [Identity(*terms, same) for terms in combinations(range(length), 2) for same in (True, False)]
@@ -118,4 +131,5 @@ def families(inventory: Inventory, induction: Induction, place: Place) -> Iterat
                 if identity and identity.same and complement in (identity.left, identity.right):
                     continue
                 chosen = [int(term == complement) for term in range(length)]
-                yield Family([kinds[kind] for kind in chosen], [axes[kind] for kind in chosen], identity)
+                table = number * induction.window + length - 1
+                yield Family([kinds[kind] for kind in chosen], [axes[kind] for kind in chosen], identity, tier, table)

@@ -9,19 +9,22 @@ from functools import cache
 import numpy as np
 
 from grammarlang.engine.arrays import Integers
-from grammarlang.engine.scan import climb
+from grammarlang.engine.scan import REWARD, climb
 from grammarlang.learning.phonotactics.sample import Ngrams, Sample
-from grammarlang.learning.phonotactics.selection import LEAST_GAIN, SLACK, Proposal
+from grammarlang.learning.phonotactics.selection import LEAST_GAIN, Proposal
 from grammarlang.learning.phonotactics.shapes import Shape, Vocabulary, shapes
 from grammarlang.phonology.classes import natural_classes
 from grammarlang.phonology.inventory import Inventory
+from grammarlang.phonology.patterns import Slot
 from grammarlang.phonology.phonotactics import NEAR, Training
 
 CLEARNESS = 150  # strings drawn for each word, times the gain to be found: so chance in the sample stays far below it
 STARTS, LINKED_STARTS = 40, 5
 REVISIT = 1.6  # every shape is searched again when the grammar has grown by this factor
 REFUSALS = 8  # in a row, after which a shape is given up
-STATES_A_NAT = 300  # the states of an automaton that one nat of gain pays for
+STATES_A_NAT = 1000  # the states of an automaton that one nat of gain pays for
+
+SLACK = float(os.environ.get("SL",.3))  # the share of the best merit that earns a place on the short list
 
 Classes = tuple[int, ...]
 
@@ -39,7 +42,7 @@ class Lead:
 
 
 class Climber:
-    """Merit is gain minus price. Merits mostly fall as a grammar grows, so shapes that had little are seldom tried."""
+    """Merit is gain over price. Merits mostly fall as a grammar grows, so shapes that had little are seldom tried."""
 
     def __init__(
         self,
@@ -56,11 +59,11 @@ class Climber:
         self.precision, self.rewards = training.precision, induction.rewards
         self._gain = math.inf
 
-    def proposals(self, several: bool) -> Iterator[Proposal]:
+    def proposals(self) -> Iterator[Proposal]:
         """Candidates of about the best merit, each judged after the earlier ones have joined the grammar."""
         sample = self.draw(CLEARNESS / self._gain)
         ngrams = cache(sample.ngrams)
-        queue, floor = self._short_list(lambda shape: ngrams(shape.vocabulary.tier, shape.width))
+        queue, floor = self._short_list(ngrams, sample.positions)
         # An entry is judged anew if the grammar has changed since it last was; at first, all are.
         judged: dict[tuple[int, Classes], int] = {}
         first = self.size()
@@ -75,7 +78,7 @@ class Climber:
                 banned &= (shape.vocabulary.axis.members[n] > 0).take(counts.symbols[term])
             marks = sample.marks(counts, banned)
             gain, weight = sample.gain(float(counts.observed @ banned), marks, self.precision, self.rewards)
-            merit, size = gain - _price(shape, classes), self.size()
+            merit, size = gain / _price(shape, classes) / (REWARD if weight < 0 else 1), self.size()
             if gain < LEAST_GAIN:
                 continue
             if judged.get((number, classes)) != size and (
@@ -85,26 +88,26 @@ class Climber:
                 heapq.heappush(queue, (-merit, number, classes))
                 continue
             lead.taken.add(classes)
-            yield Proposal(shape.pattern(classes), float(sample.masses @ marks), weight, merit)
+            yield Proposal(shape.pattern(classes), float(sample.masses @ marks), weight)
             lead.refusals = lead.refusals + 1 if self.size() == size else 0
             if self.size() > size:
                 self._gain = gain
                 sample.penalize(marks, weight)
 
-    def _short_list(self, ngrams: Callable[[Shape], Ngrams]) -> tuple[list[tuple[float, int, Classes]], float]:
+    def _short_list(self, ngrams: Callable[[Slot | None, int], Ngrams], positions: float) -> tuple[list[tuple[float, int, Classes]], float]:
         """A heap of (−merit, lead, classes), and the least merit that is worth taking along with the best."""
         found, floor = [], -math.inf
         for number, lead in sorted(enumerate(self.leads), key=lambda numbered: -numbered[1].merit):
             if lead.refusals >= REFUSALS or (lead.merit < floor and self.size() < REVISIT * lead.size + 5):
                 continue
-            merits = self._search(lead, ngrams(lead.shape))
+            merits = self._search(lead, ngrams(lead.shape.vocabulary.tier, lead.shape.width), positions)
             lead.summits = sorted(merits, key=lambda classes: -merits[classes])
             lead.merit, lead.size = max(merits.values(), default=-math.inf), self.size()
             found += [(-merit, number, classes) for classes, merit in merits.items()]
-            floor = max(floor, min(SLACK * lead.merit, lead.merit - 2))
+            floor = max(floor, SLACK * lead.merit)
         return sorted(entry for entry in found if -entry[0] >= floor), floor
 
-    def _search(self, lead: Lead, ngrams: Ngrams) -> dict[Classes, float]:
+    def _search(self, lead: Lead, ngrams: Ngrams, positions: float) -> dict[Classes, float]:
         """The merits of the summits that a few climbs reach."""
         shape, vocabulary = lead.shape, lead.shape.vocabulary
         admitted = np.flatnonzero(shape.admits(ngrams.symbols))
@@ -119,10 +122,10 @@ class Climber:
         starts[0] = 0
         merits = {}
         for classes in np.array([*starts, *lead.summits[: number // 3]], np.int64):
-            rule = (vocabulary.prices, vocabulary.natural, self.precision, self.rewards)
+            rule = (vocabulary.prices, shape.price, vocabulary.natural, positions, self.precision, self.rewards)
             merit = climb(symbols, o, e, vocabulary.axis, *rule, classes)
-            if (summit := tuple(classes.tolist())) not in lead.taken and merit > -math.inf:
-                merits[summit] = merit + vocabulary.prices[classes].sum() - _price(shape, summit)
+            if (summit := tuple(classes.tolist())) not in lead.taken and merit > 0 and shape.needs_links(summit):
+                merits[summit] = merit * (shape.price + vocabulary.prices[classes].sum()) / _price(shape, summit)
         return merits
 
 

@@ -1,6 +1,6 @@
 """The phonotactic learner of Hayes and Wilson (2008), with exact expectations in place of samples."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from grammarlang.engine.stepped import Stepped
 from dataclasses import replace
@@ -29,6 +29,7 @@ from grammarlang.phonology.phonotactics import NEAR, Training
 GROWTH = 25  # between two refits, a grammar grows by one constraint and a 25th of its size
 CLIMBING_GROWTH = 6
 FAR_ARCS = 1_000_000  # that induced constraints on tiers or in wide windows may bring the lattice to
+ACCURACY_RATIO = 20  # strings drawn for each word, to judge accuracy on tiers
 SHORTFALL = 0.1  # of the log posterior, in a rough fit
 DECIMALS = 6  # of a final weight, so that a saved model is both readable and exact
 
@@ -43,7 +44,9 @@ class Learner:
         self.likelihood = Likelihood(self.lattice, data, training.normalization)
         self.random = np.random.default_rng(training.seed)
         self.passed_over = 0  # candidates that the lattice had no room for
-        self.merits = []
+        self._exhausted = False
+        self.induced: list[Proposal] = []
+        self.least = -np.inf if training.induction.rewards else 0.0
         self._data, self._automata = data, [self._compile(constraint.pattern) for constraint in self.constraints]
         self.weights = np.zeros(len(self.constraints))
         self.expected = self.lattice.violations(self.likelihood.with_flow(self.weights)[1]).tolist()
@@ -57,23 +60,22 @@ class Learner:
 
     def grow(self) -> Iterator[None]:
         """Add constraints up to the size asked for or until no candidate is left, pausing after each."""
-        while len(self.constraints) < self.training.induction.size and (yield from self._round()):
-            pass
+        size = self.training.induction.size
+        while len(self.constraints) < size and not self._exhausted:
+            yield from self._round(size)
 
-    def advance(self) -> bool:
-        """Grow up to the next refit; False if the grammar can grow no further."""
-        size = len(self.constraints)
-        for _ in self.grow():
-            pass
-        return len(self.constraints) > size
+    def advance(self, size: int) -> None:
+        """Grow to this size, if there are candidates enough."""
+        while len(self.constraints) < size and not self._exhausted:
+            list(self._round(size))
 
-    def rounds(self):
-        while len(self.constraints) < self.training.induction.size:
-            size = len(self.constraints)
-            for _ in self._round(): pass
-            if size == len(self.constraints): self.idle = getattr(self,"idle",0)+1
-            else: self.idle = 0; yield
-            if self.idle > 5: return
+    def with_only(self, induced: Iterable[Proposal]) -> "Learner":
+        """A learner of the same data that has induced just these."""
+        learner = Learner(self.training, self.inventory, self._data)
+        learner.passed_over = self.passed_over
+        for proposal in induced:
+            learner.add(proposal)
+        return learner
 
     def add(self, proposal: Proposal) -> None:
         automaton = self._compile(proposal.pattern)
@@ -84,7 +86,7 @@ class Learner:
         self.constraints.append(Constraint(f"* {proposal.pattern}", proposal.pattern, self.training.place))
         self.weights = np.append(self.weights, proposal.weight)
         self.expected.append(proposal.expected)
-        self.merits.append(proposal.merit)
+        self.induced.append(proposal)
 
     def sample(self, ratio: float) -> Sample:
         return Sample(self.likelihood, self.weights, ratio, self.random)
@@ -97,8 +99,7 @@ class Learner:
 
     def fit(self, variance: float, fine: bool = False) -> Floats:
         """The best weights under a prior of this variance, for the constraints that have none of their own."""
-        likelihood, weights, priors = self.likelihood, self.weights, self._priors(variance)
-        least = -np.inf if self.training.induction.rewards else 0.0
+        likelihood, weights, priors, least = self.likelihood, self.weights, self._priors(variance), self.least
         try:
             if self.training.induction.exhaustive:
                 tolerance = batch.FINE if fine else batch.ROUGH
@@ -118,19 +119,21 @@ class Learner:
         constraints = tuple(replace(constraint, weight=weight, prior=None) for constraint, weight in weighted)
         return Model(self.training.name, self.inventory, constraints, self.training.normalization)
 
-    def _round(self) -> Generator[None, None, bool]:
-        """One search and one refit. Gives whether the search had anything to propose."""
-        induction, size, proposed = self.training.induction, len(self.constraints), False
-        goal = min(size + 1 + size // (GROWTH if induction.exhaustive else CLIMBING_GROWTH), induction.size)
-        for proposal in self._selector.proposals(several=goal > size + 1):
-            proposed = True
+    def _round(self, limit: int) -> Iterator[None]:
+        """One search and one refit."""
+        size, self._exhausted = len(self.constraints), True
+        if isinstance(self._selector, Climber):
+            goal, proposals = min(size + 1 + size // CLIMBING_GROWTH, limit), self._selector.proposals()
+        else:
+            goal, proposals = min(size + 1 + size // GROWTH, limit), self._selector.proposals(several=size >= GROWTH)
+        for proposal in proposals:
+            self._exhausted = False
             if self._admit(proposal.pattern):
                 self.add(proposal)
                 yield
             if len(self.constraints) == goal:
                 break
         self.weights = self.fitted()
-        return proposed
 
     def _admit(self, pattern: Pattern) -> bool:
         """Whether a candidate is new, and there is room for it."""
@@ -158,9 +161,12 @@ class Learner:
 
     @cached_property
     def _selector(self) -> Selector | Climber:
-        if not self.training.induction.exhaustive:
-            return Climber(self.training, self.inventory, self.sample, lambda: len(self.constraints), self.random)
-        return Selector(self.training, self.inventory, self.lattice.ngrams(self.likelihood.flow), self._expect)
+        training, inventory = self.training, self.inventory
+        if training.induction.exhaustive:
+            return Selector(training, inventory, self.lattice.ngrams(self.likelihood.flow), self._expect)
+        if training.induction.accuracy:
+            return Selector(training, inventory, self._estimate(0), lambda: self._estimate(1))
+        return Climber(training, inventory, self.sample, lambda: len(self.constraints), self.random)
 
     @cached_property
     def _known(self) -> set[bytes]:
@@ -172,6 +178,11 @@ class Learner:
 
     def _expect(self) -> list[Floats]:
         return self.lattice.ngrams(self.likelihood.with_flow(self.weights)[1])
+
+    def _estimate(self, side: int) -> list[Floats]:
+        """For each tier and width, the n-grams of the data (side 0) or of a sample (side 1)."""
+        induction, sample = self.training.induction, self.sample(ACCURACY_RATIO * side)
+        return [sample.tables(tier, n + 1)[side] for tier in (None, *induction.tiers) for n in range(induction.window)]
 
     def _priors(self, variance: float) -> tuple[Floats, Floats]:
         priors = [constraint.prior or Prior(0, variance) for constraint in self.constraints]

@@ -35,6 +35,7 @@ class Sample:
         lengths = np.repeat(np.arange(len(words)), strings)
         self.likelihood, self.strings = likelihood, likelihood.lattice.draw(weights, lengths, random)
         self.masses = words[lengths] / strings[lengths]
+        self.positions = float(self.masses @ (lengths + 2))
         self._rivals = lengths * (not likelihood.normalization.pooled)  # equal for strings that compete
         self._totals = np.bincount(self._rivals, self.masses)
 
@@ -58,6 +59,12 @@ class Sample:
         observed = np.bincount(real, self.likelihood.frequencies[rows], len(codes)).astype(np.float64)
         expected = np.bincount(drawn, self.masses[words], len(codes)).astype(np.float64)
         return Ngrams(np.array(np.unravel_index(codes, (base,) * width), np.uint16), observed, expected, drawn, words)
+
+    def tables(self, tier: Slot | None, width: int) -> tuple[Floats, Floats]:
+        """The observed and the expected counts, with an axis for each term."""
+        ngrams, tables = self.ngrams(tier, width), np.zeros((2, *[self.likelihood.lattice.segments + 1] * width))
+        tables[(slice(None), *ngrams.symbols)] = ngrams.observed, ngrams.expected
+        return tables[0], tables[1]
 
     def marks(self, ngrams: Ngrams, banned: Integers) -> Integers:
         """Each string's violations of a constraint that bans some n-grams."""
@@ -87,5 +94,15 @@ class Sample:
 
     def penalize(self, marks: Integers, weight: float) -> None:
         """Become a sample of the grammar with one more constraint."""
-        self.masses *= np.exp(np.clip(-weight * np.arange(marks.max() + 1), -50, 50))[marks]
+        self._reweigh(np.exp(np.clip(-weight * np.arange(marks.max() + 1), -50, 50))[marks])
+
+    def match(self, tier: Slot, width: int) -> None:
+        """Come to have about the data's n-grams on a tier."""
+        for _ in range(6):
+            ngrams = self.ngrams(tier, width)
+            logs = np.log((ngrams.observed + 1) / (ngrams.expected + 1))
+            self._reweigh(np.exp(np.bincount(ngrams.words, logs[ngrams.drawn], len(self.masses)).clip(-50, 50) / 2))
+
+    def _reweigh(self, factors: Floats) -> None:
+        self.masses *= factors
         self.masses *= (self._totals / np.maximum(np.bincount(self._rivals, self.masses), 1e-300))[self._rivals]

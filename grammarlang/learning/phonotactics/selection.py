@@ -22,7 +22,6 @@ class Proposal:
     pattern: Pattern
     expected: float
     weight: float  # a first estimate
-    merit: float = 0.0
 
 
 class Selector:
@@ -31,7 +30,7 @@ class Selector:
     def __init__(
         self, training: Training, inventory: Inventory, observed: list[Floats], expect: Callable[[], list[Floats]]
     ) -> None:
-        self.families = list(families(inventory, training.induction, training.place))
+        self.families = families(inventory, training.induction, training.place)
         self.schedule = training.induction.accuracy
         self.observed, self.expect = observed, expect
         self.precision = training.precision

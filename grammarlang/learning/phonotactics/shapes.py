@@ -9,13 +9,13 @@ import numpy as np
 
 from grammarlang.engine.arrays import Integers
 from grammarlang.engine.scan import Axis
-from grammarlang.phonology.classes import complement_classes
+from grammarlang.phonology.classes import complement_classes, on_tier
 from grammarlang.phonology.inventory import Inventory, Symbols, Values, having
 from grammarlang.phonology.patterns import EDGE, Binding, Condition, Pattern, Slot, index
 from grammarlang.phonology.phonotactics import NEAR, Induction
 from grammarlang.phonology.spelling import quoted_name, segment_name, subscript
 
-PRICE = float(os.environ.get("PRICE", .5))  # in gain, of each nat that it takes to single out a class or a link
+TERM = float(os.environ.get("TERM_",2))  # the price of a term; that of a class or a link is the log of the number that are as simple
 
 
 class Vocabulary:
@@ -26,24 +26,12 @@ class Vocabulary:
 
     def __init__(self, inventory: Inventory, classes: list[Slot], tier: Slot | None, complements: bool) -> None:
         self.tier, self.segments = tier, len(inventory.segments)
-        seen = tier.symbols if tier else classes[0].symbols
-        distinct: dict[Symbols, Slot] = {}
-
-        def extend(slots: list[Slot]) -> int:
-            for slot in slots:
-                if members := slot.symbols & seen:
-                    alone = len(members) == 1 < len(seen)
-                    text = segment_name(inventory.segments[min(members)]) if alone else slot.text
-                    distinct.setdefault(members, Slot(text, members))
-            return len(distinct) + 1
-
-        self.natural = extend(classes)
-        extend(complement_classes(classes) if complements else [])
-        anything, *others = distinct.values()
+        self.natural = len(on_tier(classes, tier, inventory)) + 1
+        anything, *others = on_tier(classes + complement_classes(classes) * complements, tier, inventory)
         self.classes = [anything, EDGE, *others]
         self.axis = Axis.of([slot.symbols for slot in self.classes], self.segments + 1)
         lengths = [0, 0, *(len(slot.text.split()) + slot.text.count("^") for slot in others)]
-        self.prices = PRICE * np.log(np.bincount(lengths).cumsum()[lengths])
+        self.prices = np.log(np.bincount(lengths).cumsum()[lengths])
         # The smallest natural class that holds each symbol.
         self.narrowest = np.where(self.axis.members, self.axis.sizes[:, None], np.inf)[: self.natural].argmin(axis=0)
 
@@ -87,6 +75,15 @@ class Shape:
             admitted &= link.admits(ngrams)
         return admitted
 
+    def needs_links(self, classes: Sequence[int]) -> bool:
+        """False if a class leaves its variable only one value, so that a plainer shape says the same."""
+        return all(
+            len({link.values[s] for s in self.vocabulary.classes[classes[term]].symbols} - {0}) > 1
+            for link in self.links
+            if link.feature
+            for term in (link.left, link.right)
+        )
+
     def memory(self, classes: Sequence[int]) -> float:
         """About how many states an automaton needs for the segments that it must compare later."""
         sizes = self.vocabulary.axis.sizes[list(classes)]
@@ -110,13 +107,13 @@ class Shape:
 
 
 def shapes(inventory: Inventory, vocabulary: Vocabulary, induction: Induction) -> Iterator[Shape]:
-    """On a tier, a window is at most `NEAR` terms wide."""
-    for width in range(1, 1 + (min(induction.window, NEAR) if vocabulary.tier else induction.window)):
-        yield Shape(vocabulary, width)
+    """On a tier, a window is at most `NEAR` terms wide, and a single term would say nothing new."""
+    for width in range(2, min(induction.window, NEAR) + 1) if vocabulary.tier else range(1, induction.window + 1):
+        yield Shape(vocabulary, width, (), TERM * width)
         identities = list(_identities(inventory, width)) if induction.identity else []
         agreements = list(_agreements(inventory, vocabulary, width)) if induction.agreement else []
         for kind in (identities, agreements):
-            yield from (Shape(vocabulary, width, links, PRICE * math.log(1 + len(kind))) for links in kind)
+            yield from (Shape(vocabulary, width, links, TERM * width + math.log(1 + len(kind))) for links in kind)
 
 
 def _identities(inventory: Inventory, width: int) -> Iterator[tuple[Link, ...]]:

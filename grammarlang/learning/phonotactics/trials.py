@@ -9,6 +9,8 @@ from threadpoolctl import threadpool_limits
 
 from grammarlang.learning.phonotactics.learner import Learner
 from grammarlang.learning.phonotactics.likelihood import Likelihood
+from grammarlang.learning.phonotactics.choices import settle
+from grammarlang.learning.phonotactics.pruning import pruned
 from grammarlang.phonology.constraints import Model
 from grammarlang.phonology.data import Data
 from grammarlang.phonology.inventory import Inventory
@@ -23,6 +25,9 @@ class Trial:
     observed: list[float]
     expected: list[float]
     curve: dict[int, float]
+    training: Training  # with nothing left open
+    grown: int  # the size before pruning
+    passed_over: int
 
 
 def split(data: Data, folds: int, seed: int, fold: int) -> tuple[Data, Data]:
@@ -38,17 +43,32 @@ def run_trial(
     # The matrices are too small for threads to pay, and the result must not depend on their number.
     with threadpool_limits(1):
         seen, held_out = (data, None) if fold is None else split(data, training.folds, training.seed, fold)
-        learner = Learner(training, inventory, seen)
+        head = 0.7 * ("induce" in training.open)  # the share of the work that goes into choosing
+        training = settle(training, inventory, seen, lambda share: progress(head * share))
+        learner, size = Learner(training, inventory, seen), max(training.induction.size, len(training.constraints))
+
+        def report() -> None:
+            progress(head + (1 - head) * len(learner.constraints) / (size + 1))
+
+        growth, grown = learner.grow(), 0
+        if training.induction.prunes and training.induces:
+            for _ in growth:
+                report()
+            # What remains is then added afresh, so that each size is the start of the final grammar.
+            grown, kept, learner = len(learner.constraints), pruned(learner), learner.with_only([])
+            growth = map(learner.add, kept)
         judge = Likelihood(learner.lattice, held_out, training.normalization) if held_out else learner.likelihood
         curve, stages = {}, []
-        for _ in chain([None], learner.grow()):
+        for _ in chain([None], growth):
             if training.folds:
                 curve[len(learner.constraints)] = judge.value(learner.fitted())
             if training.keeps_stages and fold is None:
                 stages.append(tuple(learner.fitted().tolist()))
-            progress(len(learner.constraints) / (max(training.induction.size, len(learner.constraints)) + 1))
+            if not grown:
+                report()
         model = learner.finish()
         if stages:
             model = replace(model, stages=(*stages[:-1], tuple(model.weights)))
         curve[len(model.constraints)] = judge.value(learner.weights)
-        return Trial(model, learner.likelihood.observed.tolist(), learner.expected, curve)
+        observed, grown = learner.likelihood.observed.tolist(), grown or len(model.constraints)
+        return Trial(model, observed, learner.expected, curve, training, grown, learner.passed_over)
