@@ -13,7 +13,10 @@ def windows(symbols: Integers, starts: Integers, seen: Integers, width: int) -> 
     `seen` has a last entry for the word edge, which stands at both ends of a word and counts once as a 1-gram.
     """
     base, found = len(seen), 0
-    codes, words = np.empty(len(symbols) + 2 * len(starts), np.int64), np.empty(len(symbols) + 2 * len(starts), np.int32)
+    codes, words = (
+        np.empty(len(symbols) + 2 * len(starts), np.int64),
+        np.empty(len(symbols) + 2 * len(starts), np.int32),
+    )
     recent = np.empty(len(symbols) + width + 2, np.int64)
     top = base**width
     for word in range(len(starts) - 1):

@@ -201,26 +201,28 @@ def climb(
 ) -> float:
     """Change one of `classes` at a time, always the best change, while that raises the merit; gives that.
 
-    Merit is gain over price: `base` and the `prices` of the classes. The marks of a broad pattern, which takes many of
-    the data's `positions`, vary less than a Poisson count, so its gain is raised to match.
+    Merit is gain over price: `base` and the `prices` of the classes. The marks of a broad pattern, which takes many
+    of the data's `positions`, vary less than a Poisson count, so its gain is raised to match.
     `ngrams` is (term, n-gram) → symbol. At most one term takes a class past the first `natural`.
     """
     terms, size = ngrams.shape
     symbols = axis.members.shape[1]
-    outside, misses = np.empty((terms, symbols), np.uint8), np.empty(size, np.uint8)
+    outside, misses = np.zeros((terms, symbols), np.int8), np.zeros(size, np.int8)
+    change = np.empty(symbols, np.int8)
     close = np.empty(size + 1, np.uint32)
     sums = np.empty((symbols + len(axis.parts), 2 * terms))  # O and E, were a term changed to this row's class
-    best = -np.inf
+    best, changed = 0.0, -1
     while True:
         price, complements, found = base, 0, 0
-        misses[:] = 0
         for term in range(terms):
             price += prices[classes[term]]
             complements += classes[term] >= natural
-            for symbol in range(symbols):
-                outside[term, symbol] = axis.members[classes[term], symbol] == 0
-            for n in range(size):
-                misses[n] += outside[term, ngrams[term, n]]
+            if changed in (-1, term):
+                for symbol in range(symbols):
+                    out = axis.members[classes[term], symbol] == 0
+                    change[symbol], outside[term, symbol] = out - outside[term, symbol], out
+                for n in range(size):
+                    misses[n] += change[ngrams[term, n]]
         for n in range(size):
             close[found] = n
             found += misses[n] <= 1
@@ -237,8 +239,8 @@ def climb(
             for c in range(natural if complements > (classes[term] >= natural) else len(prices)):
                 o, e = sums[axis.rows[c], 2 * term], sums[axis.rows[c], 2 * term + 1]
                 cost = price - prices[classes[term]] + prices[c]
-                cost *= (1 - (o + e) / (2 * positions)) * (REWARD if o > e else 1)
-                if (o - e) * (o - e) / (e + min(o, e) + 2 * precision) > best * cost and o + e > 0:
+                cost *= max(1 - (o + e) / (2 * positions), 0.1) * (REWARD if o > e else 1)
+                if (o - e) * (o - e) > best * cost * (e + min(o, e) + 2 * precision) and (rewards or o < e):
                     merit = gain(o, e, precision, rewards)[0] / cost
                     if merit - TIE * (1 + abs(merit)) > best:
                         best, changed, choice = merit, term, c

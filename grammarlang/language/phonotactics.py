@@ -51,13 +51,13 @@ def maxent_training(declared: Declared, base: Training, scope: Scope, data: Coll
 
 
 def _automatic(training: Training, settings: Settings) -> Training:
-    """What `induce auto` is not told, it leaves open: candidates of every kind compete."""
+    """What `induce auto` is not told, it leaves open: candidates of every kind compete, except complements."""
     unset = {"allow", "window", "variance"} - settings.keys()
     induction = training.induction
     if induction.accuracy:
         unset -= {"allow", "window"}
     if "allow" in unset:
-        induction = replace(induction, complements=True, identity=True, agreement=True, rewards=True)
+        induction = replace(induction, identity=True, agreement=True, rewards=True)
     if "window" in unset:
         induction = replace(induction, window=WIDEST_WINDOW)
     induction = replace(induction, prunes=induction.prunes or "prune" not in settings)
@@ -95,7 +95,9 @@ def _apply(training: Training, line: Node, scope: Scope, data: Collection[str]) 
             return replace(training, damped=choice(value, "a way to count words", ["raw", "damped"]) == "damped")
         case "induce" if value.kind != "NUMBER" and not off:
             choice(value, "a number of constraints", ["auto", "none"])
-            return replace(training, induction=replace(induction, size=LARGEST_GRAMMAR), open=training.open | {"induce"})
+            return replace(
+                training, induction=replace(induction, size=LARGEST_GRAMMAR), open=training.open | {"induce"}
+            )
         case "tiers" if len(line.children) == 1 and value.text in {"auto", "none"} - scope.tiers.keys():
             return training if off else replace(training, open=training.open | {"tiers"})
         case "tiers":
@@ -111,7 +113,9 @@ def _apply(training: Training, line: Node, scope: Scope, data: Collection[str]) 
             choices = [*ALLOWABLE, *(["nothing", "none"] if len(line.children) == 1 else [])]
             allowed = [choice(word, "something that induction can allow", choices) for word in line.children]
             complements, identity, agreement, rewards = (word in allowed for word in ALLOWABLE)
-            induction = replace(induction, complements=complements, identity=identity, agreement=agreement, rewards=rewards)
+            induction = replace(
+                induction, complements=complements, identity=identity, agreement=agreement, rewards=rewards
+            )
         case "select":
             induction = replace(induction, accuracy=_schedule(line))
     return replace(training, induction=induction)

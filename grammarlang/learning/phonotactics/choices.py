@@ -1,11 +1,12 @@
 """What `induce auto` and `tiers auto` leave open, settled from the training data alone."""
 
-import math, os
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
+from grammarlang.engine.arrays import Integers
 from grammarlang.learning.phonotactics.learner import Learner
 from grammarlang.learning.phonotactics.likelihood import Likelihood
 from grammarlang.learning.phonotactics.tiers import find_tiers
@@ -17,7 +18,7 @@ PARTS = 5
 ENOUGH = 800  # held-out words, after which no further part is held out
 STRIDE = 1.25  # from one size that is tried to the next
 PATIENCE = 2  # sizes in a row that may bring no progress
-PROGRESS = 0.001  # the share of the held-out log likelihood that a larger grammar must win
+PROGRESS = 0.002  # the share of the held-out log likelihood that each stride must win
 VARIANCES = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
 
 
@@ -38,7 +39,6 @@ def settle(training: Training, inventory: Inventory, data: Data, progress: Calla
         for number, variance in enumerate(VARIANCES):
             learner.weights = learner.fit(variance)
             scores[number] += judge.value(learner.weights)
-    if os.environ.get("V"): print(scores)
     return replace(training, variance=VARIANCES[scores.argmax()])
 
 
@@ -55,9 +55,8 @@ def _best_size(folds: list[tuple[Learner, Data]], training: Training, progress: 
     while idle < PATIENCE and size < training.induction.size:
         size = min(max(size + 5, math.ceil(size * STRIDE)), training.induction.size)
         idle += 1
-        if (value := score(size)) > best + PROGRESS * abs(best):
+        if (value := score(size)) > best + idle * PROGRESS * abs(best):
             best, best_size, idle = value, size, 0
-        if os.environ.get("V"): print(size, round(value,1), end="; ", flush=True)
         progress(size / (size + 100))
     return best_size
 
@@ -68,7 +67,7 @@ def _folds(data: Data, seed: int) -> Iterator[tuple[Data, Data]]:
     occurrences = np.clip(frequencies, 1, 1e9).astype(np.int64)
     dealt = np.random.default_rng(seed).multinomial(occurrences, [1 / PARTS] * PARTS).T
 
-    def part(counts: np.ndarray) -> Data:
+    def part(counts: Integers) -> Data:
         shares = frequencies * counts / occurrences
         rows = np.flatnonzero(shares)
         return Data(data.name, [data.forms[row] for row in rows], shares[rows].tolist())

@@ -1,6 +1,6 @@
 """Selection by gain among too many candidates to try: climb from promising n-grams, judged on a sample."""
 
-import heapq, os
+import heapq
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -19,12 +19,12 @@ from grammarlang.phonology.patterns import Slot
 from grammarlang.phonology.phonotactics import NEAR, Training
 
 CLEARNESS = 150  # strings drawn for each word, times the gain to be found: so chance in the sample stays far below it
-STARTS, LINKED_STARTS = 40, 5
+STARTS, FEW_STARTS = 40, 6  # climbs in a search: for plain triples, and for all other shapes
 REVISIT = 1.6  # every shape is searched again when the grammar has grown by this factor
 REFUSALS = 8  # in a row, after which a shape is given up
-STATES_A_NAT = 1000  # the states of an automaton that one nat of gain pays for
+MOST_MEMORY = 4000  # sequences of segments that a candidate may have to remember
 
-SLACK = float(os.environ.get("SL",.3))  # the share of the best merit that earns a place on the short list
+SLACK = 0.3  # the share of the best merit that earns a place on the short list
 
 Classes = tuple[int, ...]
 
@@ -78,7 +78,7 @@ class Climber:
                 banned &= (shape.vocabulary.axis.members[n] > 0).take(counts.symbols[term])
             marks = sample.marks(counts, banned)
             gain, weight = sample.gain(float(counts.observed @ banned), marks, self.precision, self.rewards)
-            merit, size = gain / _price(shape, classes) / (REWARD if weight < 0 else 1), self.size()
+            merit, size = gain / shape.price_of(classes) / (REWARD if weight < 0 else 1), self.size()
             if gain < LEAST_GAIN:
                 continue
             if judged.get((number, classes)) != size and (
@@ -89,12 +89,15 @@ class Climber:
                 continue
             lead.taken.add(classes)
             yield Proposal(shape.pattern(classes), float(sample.masses @ marks), weight)
-            lead.refusals = lead.refusals + 1 if self.size() == size else 0
             if self.size() > size:
-                self._gain = gain
+                self._gain, lead.refusals = gain, 0
                 sample.penalize(marks, weight)
+            else:  # wide links are the slowest to compile, and the least likely to find room
+                lead.refusals += REFUSALS if shape.links and shape.width > NEAR else 1
 
-    def _short_list(self, ngrams: Callable[[Slot | None, int], Ngrams], positions: float) -> tuple[list[tuple[float, int, Classes]], float]:
+    def _short_list(
+        self, ngrams: Callable[[Slot | None, int], Ngrams], positions: float
+    ) -> tuple[list[tuple[float, int, Classes]], float]:
         """A heap of (−merit, lead, classes), and the least merit that is worth taking along with the best."""
         found, floor = [], -math.inf
         for number, lead in sorted(enumerate(self.leads), key=lambda numbered: -numbered[1].merit):
@@ -115,19 +118,18 @@ class Climber:
             return {}
         symbols = ngrams.symbols[shape.free].take(admitted, axis=1)
         o, e = ngrams.observed[admitted], ngrams.expected[admitted]
-        number = LINKED_STARTS if shape.links else STARTS // (1 if shape.width == NEAR else 3)
+        number = STARTS if shape.width == NEAR and not shape.links else FEW_STARTS
         surprise = ((o - e) * ((o < e) | self.rewards)) ** 2 / (o + e + 1) + 1e-12
-        starts: Integers = vocabulary.narrowest[symbols.T[self.random.choice(len(o), number, p=surprise / surprise.sum())]]
+        starts: Integers = vocabulary.narrowest[
+            symbols.T[self.random.choice(len(o), number, p=surprise / surprise.sum())]
+        ]
         starts[self.random.random(starts.shape) < 0.3] = 0
         starts[0] = 0
         merits = {}
         for classes in np.array([*starts, *lead.summits[: number // 3]], np.int64):
             rule = (vocabulary.prices, shape.price, vocabulary.natural, positions, self.precision, self.rewards)
             merit = climb(symbols, o, e, vocabulary.axis, *rule, classes)
-            if (summit := tuple(classes.tolist())) not in lead.taken and merit > 0 and shape.needs_links(summit):
-                merits[summit] = merit * (shape.price + vocabulary.prices[classes].sum()) / _price(shape, summit)
+            summit = tuple(classes.tolist())
+            if merit and summit not in lead.taken and shape.needs_links(summit) and shape.memory(summit) <= MOST_MEMORY:
+                merits[summit] = merit
         return merits
-
-
-def _price(shape: Shape, classes: Classes) -> float:
-    return float(shape.price + shape.vocabulary.prices[list(classes)].sum() + shape.memory(classes) / STATES_A_NAT)

@@ -1,9 +1,8 @@
 """The phonotactic learner of Hayes and Wilson (2008), with exact expectations in place of samples."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
-from grammarlang.engine.stepped import Stepped
 from dataclasses import replace
+from functools import cached_property
 from hashlib import blake2b
 
 import numpy as np
@@ -13,12 +12,13 @@ from grammarlang.compiler.lattices import all_strings, layer
 from grammarlang.engine.arrays import Floats
 from grammarlang.engine.automaton import MOST_ARCS, Automaton
 from grammarlang.engine.product import product, project
+from grammarlang.engine.stepped import Stepped
 from grammarlang.errors import GrammarError, error
 from grammarlang.learning import batch
 from grammarlang.learning.phonotactics.climbing import Climber
 from grammarlang.learning.phonotactics.curvature import Curvature
-from grammarlang.learning.phonotactics.sample import Sample
 from grammarlang.learning.phonotactics.likelihood import Likelihood
+from grammarlang.learning.phonotactics.sample import Sample
 from grammarlang.learning.phonotactics.selection import Proposal, Selector
 from grammarlang.phonology.constraints import Constraint, Model, Prior
 from grammarlang.phonology.data import Data
@@ -105,7 +105,9 @@ class Learner:
                 tolerance = batch.FINE if fine else batch.ROUGH
                 return batch.fit(likelihood.with_gradient, weights, likelihood.observed, *priors, tolerance, least)
             shortfall = 1e-10 if fine else SHORTFALL
-            return batch.approach(likelihood.with_gradient, weights, self.curvature(variance), *priors, shortfall, least)
+            return batch.approach(
+                likelihood.with_gradient, weights, self.curvature(variance), *priors, shortfall, least
+            )
         except FloatingPointError:
             raise error(
                 self.training.place,

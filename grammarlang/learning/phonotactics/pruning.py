@@ -1,6 +1,5 @@
 """Dropping the constraints that later ones made useless, and merging those that say one thing in two halves."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
@@ -12,7 +11,7 @@ from grammarlang.learning.phonotactics.selection import Proposal
 from grammarlang.phonology.classes import natural_classes, on_tier
 from grammarlang.phonology.patterns import Pattern, Slot
 
-TOLERATED = float(os.environ.get("TOL", 2))  # the loss in log posterior that one constraint fewer is worth
+TOLERATED = 2.0  # the loss in log posterior that one constraint fewer is worth
 
 
 def pruned(learner: Learner) -> list[Proposal]:

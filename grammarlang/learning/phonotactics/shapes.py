@@ -1,6 +1,6 @@
 """The shapes that a climbing search fills with classes: a tier, a number of terms, and links between terms."""
 
-import math, os
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -10,12 +10,12 @@ import numpy as np
 from grammarlang.engine.arrays import Integers
 from grammarlang.engine.scan import Axis
 from grammarlang.phonology.classes import complement_classes, on_tier
-from grammarlang.phonology.inventory import Inventory, Symbols, Values, having
+from grammarlang.phonology.inventory import Inventory, Values, having
 from grammarlang.phonology.patterns import EDGE, Binding, Condition, Pattern, Slot, index
 from grammarlang.phonology.phonotactics import NEAR, Induction
-from grammarlang.phonology.spelling import quoted_name, segment_name, subscript
+from grammarlang.phonology.spelling import quoted_name, subscript
 
-TERM = float(os.environ.get("TERM_",2))  # the price of a term; that of a class or a link is the log of the number that are as simple
+TERM = 2.0  # the price of a term; that of a class or a link is the log of the number that are as simple
 
 
 class Vocabulary:
@@ -74,6 +74,9 @@ class Shape:
         for link in self.links:
             admitted &= link.admits(ngrams)
         return admitted
+
+    def price_of(self, classes: Sequence[int]) -> float:
+        return self.price + float(self.vocabulary.prices[list(classes)].sum())
 
     def needs_links(self, classes: Sequence[int]) -> bool:
         """False if a class leaves its variable only one value, so that a plainer shape says the same."""

@@ -1,6 +1,5 @@
 """Finding tiers: the classes whose members restrict each other across the segments between them."""
 
-import os
 from dataclasses import replace
 
 import numpy as np
@@ -14,18 +13,21 @@ from grammarlang.phonology.classes import natural_classes
 from grammarlang.phonology.data import Data
 from grammarlang.phonology.inventory import Inventory
 from grammarlang.phonology.patterns import Slot
-from grammarlang.phonology.phonotactics import Induction, Training
+from grammarlang.phonology.phonotactics import NEAR, Induction, Training
 
 PILOT = 80  # constraints on neighbours
-MOST_TIERS, MOST_FEATURES, FINALISTS = 3, 2, 25
-LEAST_MERIT = 2.5
-LEAST_SHARE = 0.25  # of the first tier's merit
+MOST_TIERS = 3
+MOST_FEATURES = 2  # in the description of a tier
+FINALISTS = 25  # of the first round, which alone may become further tiers
+BANS = 4  # by which a tier is judged
+LEAST_MERIT = 4.0
+LEAST_SHARE = 0.5  # of the first tier's merit
 
 
 def find_tiers(training: Training, inventory: Inventory, data: Data) -> tuple[Slot, ...]:
-    """A pilot grammar learns what neighbours explain. The best tier has the best ban on what it leaves unexplained."""
-    induction = Induction(len(training.constraints) + PILOT, window=2, rewards=True)
-    pilot = Learner(replace(training, induction=replace(induction, window=int(os.environ.get("PILOTW",3)))), inventory, data)
+    """A pilot grammar learns what neighbours explain. The best tier has the best bans on what it leaves unexplained."""
+    induction = Induction(len(training.constraints) + PILOT, min(training.induction.window, NEAR), rewards=True)
+    pilot = Learner(replace(training, induction=induction), inventory, data)
     pilot.advance(induction.size)
     sample, classes = pilot.sample(20), natural_classes(inventory, training.place)
     vocabulary = Vocabulary(inventory, classes, None, complements=False)
@@ -36,7 +38,6 @@ def find_tiers(training: Training, inventory: Inventory, data: Data) -> tuple[Sl
         adjacent = np.array(sample.tables(None, 2))
         merits = {tier: _merit(sample, tier, adjacent, vocabulary) for tier in candidates}
         best, *candidates = sorted(candidates, key=lambda tier: -merits[tier])[:FINALISTS]
-        if os.environ.get("V"): print([(t.text, round(merits[t],1)) for t in [best,*candidates[:5]]])
         if merits[best] < floor:
             break
         found.append(best)
@@ -46,11 +47,17 @@ def find_tiers(training: Training, inventory: Inventory, data: Data) -> tuple[Sl
 
 
 def _merit(sample: Sample, tier: Slot, adjacent: Floats, vocabulary: Vocabulary) -> float:
-    """That of the best ban on two classes that are neighbours only on the tier."""
+    """The total of the best few bans on two classes that are neighbours only on the tier."""
     members = sorted(tier.symbols)
     pairs = np.array(np.meshgrid(members, members), np.uint16).reshape(2, -1)
     observed, expected = np.maximum(np.array(sample.tables(tier, 2)) - adjacent, 0)[:, pairs[0], pairs[1]].copy()
-    rarest = np.argsort(observed - expected, kind="stable")[:4]
-    starts = np.array([(0, 0), *vocabulary.narrowest[pairs.T[rarest]]], np.int64)
-    rule = (vocabulary.prices, 2 * TERM, vocabulary.natural, sample.positions, 1.0, False)
-    return max(climb(pairs, observed, expected, vocabulary.axis, *rule, classes) for classes in starts)
+    rule, total = (vocabulary.prices, 2 * TERM, vocabulary.natural, sample.positions, 1.0, False), 0.0
+    for _ in range(BANS):
+        rarest = np.argsort(observed - expected, kind="stable")[:3]
+        starts = np.array([(0, 0), *vocabulary.narrowest[pairs.T[rarest]]], np.int64)
+        merits = [climb(pairs, observed, expected, vocabulary.axis, *rule, classes) for classes in starts]
+        first, second = vocabulary.axis.members[starts[np.argmax(merits)]]
+        banned = first[pairs[0]] * second[pairs[1]] > 0
+        expected[banned] *= (observed[banned].sum() + 1) / (expected[banned].sum() + 1)
+        total += max(merits)
+    return total

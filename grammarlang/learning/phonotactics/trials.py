@@ -7,9 +7,9 @@ from itertools import chain
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from grammarlang.learning.phonotactics.choices import settle
 from grammarlang.learning.phonotactics.learner import Learner
 from grammarlang.learning.phonotactics.likelihood import Likelihood
-from grammarlang.learning.phonotactics.choices import settle
 from grammarlang.learning.phonotactics.pruning import pruned
 from grammarlang.phonology.constraints import Model
 from grammarlang.phonology.data import Data
