@@ -69,7 +69,7 @@ def _folds(data: Data, seed: int) -> Iterator[tuple[Data, Data]]:
 
     def part(counts: Integers) -> Data:
         shares = frequencies * counts / occurrences
-        rows = np.flatnonzero(shares)
+        rows = np.flatnonzero(shares).tolist()
         return Data(data.name, [data.forms[row] for row in rows], shares[rows].tolist())
 
     for held in dealt[: math.ceil(ENOUGH * PARTS / frequencies.sum())]:

@@ -73,9 +73,7 @@ class Climber:
             if lead.refusals >= REFUSALS:
                 continue
             counts = ngrams(shape.vocabulary.tier, shape.width)
-            banned = shape.admits(counts.symbols)
-            for term, n in zip(shape.free, classes, strict=True):
-                banned &= (shape.vocabulary.axis.members[n] > 0).take(counts.symbols[term])
+            banned = shape.bans(classes, counts.symbols)
             marks = sample.marks(counts, banned)
             gain, weight = sample.gain(float(counts.observed @ banned), marks, self.precision, self.rewards)
             merit, size = gain / shape.price_of(classes) / (REWARD if weight < 0 else 1), self.size()

@@ -91,6 +91,10 @@ class Learner:
     def sample(self, ratio: float) -> Sample:
         return Sample(self.likelihood, self.weights, ratio, self.random)
 
+    def posterior(self, weights: Floats) -> float:
+        means, precisions = self._priors(self.training.variance)
+        return self.likelihood.value(weights) - float(precisions @ (weights - means) ** 2) / 2
+
     def curvature(self, variance: float) -> Floats:
         """An estimate of the log posterior's."""
         precisions = np.maximum(self._priors(variance)[1], 1e-2)

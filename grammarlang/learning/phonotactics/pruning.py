@@ -18,36 +18,39 @@ def pruned(learner: Learner) -> list[Proposal]:
     """The induced constraints that remain, with estimates of their weights.
 
     Either change ties the weights: one to 0, or two to each other. The curvature foretells what that loses once
-    the other weights have made up for it, and the cheapest change goes first.
+    the other weights have made up for it, and the cheapest change is tried first. It is then checked exactly,
+    since the curvature says little about a constraint that is never violated.
     """
-    written, weights = len(learner.training.constraints), learner.weights.copy()
-    kept = dict(enumerate(learner.induced, written))
+    weights, kept = learner.weights, dict(enumerate(learner.induced, len(learner.training.constraints)))
     covariance = np.linalg.inv(learner.curvature(learner.training.variance))
-    unions = list(_unions(learner, kept))
-    while kept:
-        numbers = list(kept)
-        drops = weights[numbers] ** 2 / covariance[numbers, numbers]
-        losses = [(drops.min() / 2, numbers[drops.argmin()], -1, None)] + [
-            ((weights[a] - weights[b]) ** 2 / (covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]) / 2, b, a, p)
-            for a, b, p in unions
-        ]
-        loss, gone, stays, union = min(losses, key=lambda entry: entry[0])
-        if loss > TOLERATED:
+    # Which constraint goes, and which one takes over its marks under what pattern.
+    changes: list[tuple[int, int, Pattern | None]] = [(n, n, None) for n in kept]
+    changes += _unions(learner, kept)
+    value = learner.posterior(weights)
+    while changes:
+        goes, stays = np.array([change[:2] for change in changes]).T
+        merges = goes != stays
+        spreads = covariance[goes, goes] + merges * (covariance[stays, stays] - 2 * covariance[goes, stays])
+        losses = (weights[goes] - merges * weights[stays]) ** 2 / spreads / 2
+        if losses.min() > TOLERATED:
             break
-        tie, proposal = np.zeros(len(weights)), kept.pop(gone)
-        tie[gone] = 1
-        if union:
-            tie[stays] = -1
-            kept[stays] = Proposal(union, kept[stays].expected + proposal.expected, 0.0)
+        gone, heir, union = changes.pop(losses.argmin())
+        tie = np.zeros(len(weights))
+        tie[heir], tie[gone] = -1, 1
         shift = covariance @ tie
-        weights -= shift * (tie @ weights) / (tie @ shift)
-        covariance -= np.outer(shift, shift / (tie @ shift))
-        unions = [(a, b, pattern) for a, b, pattern in unions if not {a, b} & {gone, stays}]
-    return [replace(proposal, weight=max(weights[number], learner.least)) for number, proposal in kept.items()]
+        trial = np.maximum(weights - shift * (tie @ weights) / (tie @ shift), learner.least)
+        if not value - TOLERATED <= (lower := learner.posterior(trial)) < np.inf:
+            continue
+        weights, value, covariance = trial, lower, covariance - np.outer(shift, shift / (tie @ shift))
+        if union:
+            kept[heir] = Proposal(union, kept[heir].expected + kept[gone].expected, 0.0)
+        del kept[gone]
+        changes = [change for change in changes if not {gone, heir} & {*change[:2]}]
+    return [replace(proposal, weight=weights[number]) for number, proposal in kept.items()]
 
 
 def _unions(learner: Learner, proposals: dict[int, Proposal]) -> Iterator[tuple[int, int, Pattern]]:
-    """Two constraints that differ in one term, where together they make a natural class; and the one that is both."""
+    """A constraint, an earlier one that differs from it in one term, and their union if it has a natural class."""
     natural = natural_classes(learner.inventory, learner.training.place)
     classes = {
         tier: {slot.symbols: slot for slot in on_tier(natural, tier, learner.inventory)}
@@ -67,4 +70,4 @@ def _unions(learner: Learner, proposals: dict[int, Proposal]) -> Iterator[tuple[
                 union = replace(frame, terms=(*frame.terms[:at], both, *frame.terms[at:]))
                 if union not in present:
                     present.add(union)
-                    yield a, b, union
+                    yield b, a, union

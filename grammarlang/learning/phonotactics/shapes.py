@@ -75,6 +75,12 @@ class Shape:
             admitted &= link.admits(ngrams)
         return admitted
 
+    def bans(self, classes: Sequence[int], ngrams: Integers) -> Integers:
+        banned = self.admits(ngrams)
+        for term, n in zip(self.free, classes, strict=True):
+            banned &= (self.vocabulary.axis.members[n] > 0).take(ngrams[term])
+        return banned
+
     def price_of(self, classes: Sequence[int]) -> float:
         return self.price + float(self.vocabulary.prices[list(classes)].sum())
 
