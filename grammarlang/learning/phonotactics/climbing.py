@@ -23,7 +23,6 @@ STARTS, FEW_STARTS = 40, 6  # climbs in a search: for plain triples, and for all
 REVISIT = 1.6  # every shape is searched again when the grammar has grown by this factor
 REFUSALS = 8  # in a row, after which a shape is given up
 MOST_MEMORY = 4000  # sequences of segments that a candidate may have to remember
-
 SLACK = 0.3  # the share of the best merit that earns a place on the short list
 
 Classes = tuple[int, ...]

@@ -41,6 +41,8 @@ def find_tiers(training: Training, inventory: Inventory, data: Data) -> tuple[Sl
         if merits[best] < floor:
             break
         found.append(best)
+        # A tier much like this one would use up the automaton's room to say the same again.
+        candidates = [t for t in candidates if len(t.symbols & best.symbols) <= len(t.symbols ^ best.symbols)]
         floor = max(floor, LEAST_SHARE * merits[best])
         sample.match(best, 2)
     return tuple(found)

@@ -25,7 +25,7 @@ class Trial:
     observed: list[float]
     expected: list[float]
     curve: dict[int, float]
-    training: Training  # with nothing left open
+    training: Training  # with the learner's choices filled in
     grown: int  # the size before pruning
     passed_over: int
 
