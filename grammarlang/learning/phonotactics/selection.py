@@ -30,11 +30,10 @@ class Selector:
     def __init__(
         self, training: Training, inventory: Inventory, observed: list[Floats], expect: Callable[[], list[Floats]]
     ) -> None:
-        self.families = list(families(inventory, training.induction, training.place))
+        self.families = families(inventory, training.induction, training.place)
         self.schedule = training.induction.accuracy
         self.observed, self.expect = observed, expect
-        # Without any prior, an unviolated candidate would start at an infinite weight.
-        self.precision = max(1 / training.variance, 1e-4)
+        self.precision = training.precision
 
     def proposals(self, several: bool) -> Iterator[Proposal]:
         """The best candidate, found exactly, and with `several` perhaps more; none if none is left."""
