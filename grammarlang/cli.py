@@ -1,21 +1,23 @@
-"""The command line. Each command imports what it needs, so that `--help` answers at once."""
+"""The command line, a thin layer on the Python API. Imports wait until needed, so that `--help` answers at once."""
 
 import gc
 import io
+import logging
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from grammarlang.errors import GrammarError, Place, counted, error, listing, suggest
+import grammarlang
+from grammarlang.errors import Diagnostic, GrammarError, Place, counted, error
 
 if TYPE_CHECKING:
-    from grammarlang.api.program import Program
-    from grammarlang.api.results import Results
-    from grammarlang.render.folder import Folder
+    from grammarlang import Program, Results
+    from grammarlang.api.program import Shown
     from grammarlang.tables import Table
 
 FAILED_EXPECTATION, BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 1, 2, 130, 141
@@ -26,13 +28,18 @@ PATH = click.Path(path_type=Path, readable=False)
 file_argument = click.argument("file", type=PATH)
 json_option = click.option("--json", "json", is_flag=True, help="Print every table as one JSON object.")
 set_option = click.option(
-    "--set", "settings", multiple=True, metavar="KEY=VALUE", help="Change a setting in every train; MODEL.KEY, in one."
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="Change a setting in every train; MODEL.KEY, in one. Several values make a sweep: 'induce=20;50;100'.",
 )
 
 
 def training_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
         click.option("--out", type=PATH, metavar="DIR", help="Also write report.html, the tables and the models here."),
+        click.option("--scheduler", metavar="ADDRESS", help="Train on the Dask cluster that has this scheduler."),
         click.option("--jobs", type=click.IntRange(1), metavar="N", help="Processes to use.  [default: all cores]"),
         set_option,
         click.option(
@@ -44,8 +51,24 @@ def training_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
+class Messages(logging.Handler):
+    """Draws what the API logs."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        from grammarlang.render.terminal import console, diagnose
+
+        if isinstance(record.msg, Diagnostic):
+            diagnose(console(stderr=True), [record.msg])
+        else:
+            _note(record.getMessage())
+
+
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        log = logging.getLogger("grammarlang")
+        log.addHandler(messages := Messages())
+        log.setLevel(logging.INFO)
+        ctx.call_on_close(partial(log.removeHandler, messages))
         try:
             return super().invoke(ctx)
         except GrammarError as failure:
@@ -82,37 +105,20 @@ def main() -> None:
 @file_argument
 @training_options
 @click.option("--all", "everything", is_flag=True, help="Show every row, not a summary.")
-def run(
-    file: Path,
-    json: bool,
-    only: Sequence[str],
-    settings: Sequence[str],
-    jobs: int | None,
-    out: Path | None,
-    everything: bool,
-) -> None:
+def run(file: Path, json: bool, settings: Sequence[str], everything: bool, **options: Any) -> None:
     """Train the models, make the reports and test the expectations."""
-    from grammarlang.render.folder import Folder
     from grammarlang.render.summary import Summary
-    from grammarlang.render.terminal import console, progress_bars
+    from grammarlang.render.terminal import console
 
-    program = _load(file, settings)
-    only = _names(only, program)
-    if folder := Folder(out, program.files) if out else None:
-        folder.prepare(name for name in program.chosen(only) if name in program.trained)
-    with progress_bars(console(stderr=True)) as progress:
-        results = program.run(only, jobs, progress)
-    _save(results, folder)
-    if json:
-        _print_json(results.parts)
-    elif not results.parts:
-        _note("There is nothing to show: add a `train`, a `report` or an `expect`.")
-    else:
-        summary = Summary(console(), everything)
-        summary.show(results.parts)
-        if summary.shortened and not folder:
+    def summarize(results: "Results") -> None:
+        if not results.parts:
+            _note("There is nothing to show: add a `train`, a `report` or an `expect`.")
+        (summary := Summary(console(), everything)).show(results.parts)
+        if summary.shortened and not options["out"]:
             _note("This is a summary. For every row, add --all, --json or --out DIR.")
-    if not results.passed:
+
+    program = grammarlang.load(file, settings)
+    if not _perform(program, program.run, _print_json if json else summarize, saves=True, **options).passed:
         sys.exit(FAILED_EXPECTATION)
 
 
@@ -123,11 +129,13 @@ def run(
 @set_option
 def check(file: Path, explain: bool, json: bool, settings: Sequence[str]) -> None:
     """List every error in a grammar and its data, without training."""
-    program = _load(file, settings)
+    program = grammarlang.load(file, settings)
     if json or explain:
-        _save(results := program.explain(), None)
+        results = program.explain()
+        for note in results.notes:
+            _note(note)
         if json:
-            _print_json(results.parts)
+            _print_json(results)
             return
         for table in results.parts:
             _print_table(table)
@@ -140,44 +148,23 @@ def check(file: Path, explain: bool, json: bool, settings: Sequence[str]) -> Non
 @click.argument("words", type=PATH)
 @click.option("--form", metavar="COLUMN", help="The column of forms, if WORDS has a header.")
 @training_options
-def score(
-    file: Path,
-    words: Path,
-    form: str | None,
-    json: bool,
-    only: Sequence[str],
-    settings: Sequence[str],
-    jobs: int | None,
-    out: Path | None,
-) -> None:
+def score(file: Path, words: Path, form: str | None, json: bool, settings: Sequence[str], **options: Any) -> None:
     """Give each form in WORDS its penalty and log probability.
 
     FILE is a saved model, or any grammar; its models are trained first. A long or redirected table is tab-separated.
     """
-    from grammarlang.api.onelevel import OneLevel
-    from grammarlang.render.folder import Folder
-    from grammarlang.render.terminal import console, diagnose, progress_bars
-    from grammarlang.render.text import as_tsv, printable
+    from grammarlang.render.text import printable
 
-    program, messages = _load(file, settings), console(stderr=True)
-    if not isinstance(program, OneLevel):
-        raise error(program.place, "only a one-level grammar gives phonotactic scores", "try `grammarlang eval`")
-    data, warnings = program.read_words(words, form)
-    diagnose(messages, warnings)
-    if folder := Folder(out, [*program.files, words]) if out else None:
-        folder.prepare([])
-    with progress_bars(messages) as progress:
-        results = program.score(data, _names(only, program), jobs, progress)
-    _save(results, folder)
-    (table,) = results.parts
-    if json:
-        _print_json([table])
-    elif not sys.stdout.isatty():
-        click.echo(as_tsv(table), nl=False, color=True)
-    elif len(table) > LONGEST_DRAWN_TABLE:
-        click.echo(printable(as_tsv(table)), nl=False)
-    else:
-        _print_table(table, without="data")
+    def list_scores(results: "Results") -> None:
+        if not sys.stdout.isatty():
+            click.echo(results["scores"].tsv(), nl=False, color=True)
+        elif len(table := results["scores"]) > LONGEST_DRAWN_TABLE:
+            click.echo(printable(table.tsv()), nl=False)
+        else:
+            _print_table(table, without="data")
+
+    program = grammarlang.load(file, settings)
+    _perform(program, partial(program.score, words, column=form), _print_json if json else list_scores, **options)
 
 
 @main.command("eval")
@@ -191,54 +178,35 @@ def score(
 )
 @training_options
 def evaluate(
-    file: Path,
-    forms: Sequence[str],
-    show: str,
-    json: bool,
-    only: Sequence[str],
-    settings: Sequence[str],
-    jobs: int | None,
-    out: Path | None,
+    file: Path, forms: Sequence[str], show: "Shown", json: bool, settings: Sequence[str], **options: Any
 ) -> None:
     """Show the tableau for FORMS, on any level: /bad/, or '[bat]' to comprehend, or both for a learning step.
 
     The model is the untrained grammar, unless --only names another or the file gives it no values.
     """
-    from grammarlang.api.mappings import Mappings
-    from grammarlang.render.folder import Folder
     from grammarlang.render.summary import Summary
-    from grammarlang.render.terminal import console, progress_bars
+    from grammarlang.render.terminal import console
 
-    program = _load(file, settings)
-    if not isinstance(program, Mappings):
-        raise error(program.place, "a one-level grammar has no tableaux", "try `grammarlang score`")
-    if folder := Folder(out, program.files) if out else None:
-        folder.prepare([])
-    with progress_bars(console(stderr=True)) as progress:
-        results = program.evaluate(forms, _names(only, program), show, jobs, progress)
-    _save(results, folder)
-    if json:
-        _print_json(results.parts)
-    else:
+    def draw_tableaux(results: "Results") -> None:
         Summary(console(), everything=True).show(results.parts)
+
+    program = grammarlang.load(file, settings)
+    _perform(program, partial(program.evaluate, forms, show=show), _print_json if json else draw_tableaux, **options)
 
 
 @main.command("import")
 @click.argument("files", nargs=-1, required=True, type=PATH)
 @click.option("--priors", type=click.Choice(["maxent-tool", "maxent.ot"]), help="Whose file of priors it is.")
 @click.option("--out", type=PATH, metavar="DIR", help="Write the grammar here, named after the first file.")
-def import_(files: Sequence[Path], priors: str | None, out: Path | None) -> None:
+def import_(files: Sequence[Path], priors: Any, out: Path | None) -> None:
     """Make one grammar of other tools' files: Praat's, OTSoft's, the MaxEnt tools' or the UCLA learner's."""
-    from grammarlang.language.importing import import_files
+    from grammarlang.api.files import write_new
+    from grammarlang.render.text import printable
 
-    text, notes = import_files(files, priors, out or Path())
-    for note in notes:
-        _note(note)
+    text = grammarlang.import_files(files, priors, out or Path())
     if out:
-        _write_new(out, {f"{files[0].stem}.phon": text.encode()})
+        write_new(out, {f"{files[0].stem}.phon": text.encode()})
     else:
-        from grammarlang.render.text import printable
-
         click.echo(printable(text) if sys.stdout.isatty() else text, nl=False, color=True)
 
 
@@ -250,26 +218,24 @@ def import_(files: Sequence[Path], priors: str | None, out: Path | None) -> None
 @set_option
 def export(file: Path, tool: str, out: Path, under: str | None, settings: Sequence[str]) -> None:
     """Write a grammar and its data for another tool. Computed candidates go out as their contenders."""
-    from grammarlang.api.exporting import export_files
+    from grammarlang.api.files import write_new
 
-    _write_new(out, export_files(_load(file, settings), tool, under))
+    write_new(out, grammarlang.load(file, settings).export(tool, under))
 
 
 @main.command()
-@click.argument("name", required=False, type=PATH)
+@click.argument("name", required=False)
 @click.option("--out", type=PATH, metavar="DIR", help="Copy the grammar, or all of them, here with their data.")
 @json_option
-def examples(name: Path | None, out: Path | None, json: bool) -> None:
+def examples(name: str | None, out: Path | None, json: bool) -> None:
     """List the shipped grammars, or print the one called NAME."""
-    from grammarlang.api.shipped import catalogue, companions, shipped
+    from grammarlang.api.shipped import named
 
-    grammars = [path for path in shipped().values() if name is None or str(name) in (path.name, path.stem)]
-    if not grammars:
-        raise error(Place(str(name)), "no shipped grammar has this name", suggest(str(name), shipped()))
+    grammars, catalogue = named(name), grammarlang.examples
     if out:
-        _write_new(out, {relative: content for path in grammars for relative, content in companions(path).items()})
+        grammarlang.copy_examples(out, name)
     elif json:
-        _print_json([catalogue()])
+        _print_json(grammarlang.Results([catalogue()]))
     elif name:
         click.echo(grammars[0].read_text("utf-8"), nl=False)
     else:
@@ -277,53 +243,50 @@ def examples(name: Path | None, out: Path | None, json: bool) -> None:
         _note("Run one by its name, or copy it to edit: grammarlang examples NAME --out DIR")
 
 
-def _load(file: Path, settings: Sequence[str]) -> "Program":
-    from grammarlang.api.loading import load
-    from grammarlang.api.shipped import stand_in
-    from grammarlang.render.terminal import console, diagnose
-
-    if shipped := stand_in(file):
-        _note(f"There is no file {file} here, so the shipped {shipped.name} is used.")
-    program = load(shipped or file, settings)
-    diagnose(console(stderr=True), program.warnings)
-    return program
-
-
-def _write_new(out: Path, files: Mapping[str, bytes]) -> None:
-    """These are files to edit, so none is ever replaced."""
+def _perform(
+    program: "Program",
+    action: Callable[..., "Results"],
+    display: Callable[["Results"], None],
+    only: Iterable[str],
+    out: Path | None,
+    saves: bool = False,
+    **workers: Any,
+) -> "Results":
+    """Whatever was finished is saved and shown before any error is."""
     from grammarlang.render.folder import Folder
+    from grammarlang.render.terminal import console, progress_bars
 
-    if present := [name for name in files if os.path.lexists(out / name)]:
-        raise error(Place(str(out)), f"this folder already holds {listing(present)}", "choose another folder")
-    Folder(out).write(files)
-    _note(f"Wrote {listing(files)} to {out}.")
-
-
-def _names(only: Sequence[str], program: "Program") -> list[str]:
-    return [name.strip() for given in only for name in ([given] if given in program.trained else given.split(","))]
-
-
-def _save(results: "Results", folder: "Folder | None") -> None:
+    known = (*program.trained, program.untrained)
+    names = [name.strip() for given in only for name in ([given] if given in known else given.split(","))]
+    if out:
+        Folder(out, program.files).prepare(program.saved_names(names) if saves else ())
+    try:
+        with progress_bars(console(stderr=True)) as progress:
+            results = action(only=names, progress=progress, **workers)
+    except grammarlang.Unfinished as failure:
+        results = failure.results
     for note in results.notes:
         _note(note)
-    if folder:
-        written = folder.save(results.tables, results.saved)
-        _note(f"Wrote {counted(len(written), 'file')} to {folder.path}.")
+    if out:
+        with results.despite_errors():
+            _note(f"Wrote {counted(len(results.save(out)), 'file')} to {out}.")
+    display(results)
+    if results.errors:
+        raise GrammarError(*dict.fromkeys(results.errors))
+    return results
 
 
-def _print_json(parts: Sequence["Table"]) -> None:
-    from grammarlang.render.text import as_json
-    from grammarlang.tables import merge
-
-    click.echo(as_json(merge(parts)), nl=False, color=True)
+def _print_json(results: "Results") -> None:
+    click.echo(results.json(), nl=False, color=True)
 
 
 def _print_table(table: "Table", without: str = "") -> None:
     from grammarlang.render.terminal import console, draw
+    from grammarlang.render.views import as_set
 
     if headings := [heading for heading in table.columns if heading != without]:
         title = table.name.replace("_", " ").capitalize() + f" ({len(table):,})"
-        draw(console(), title, headings, ([row[heading] for heading in headings] for row in table))
+        draw(console(), title, headings, ([as_set(table, h, row[h]) for h in headings] for row in table))
 
 
 def _note(message: str, stderr: bool = True) -> None:

@@ -1,15 +1,14 @@
 """Training with several levels: each learner's tasks, and the model and tables that their outcomes make."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from grammarlang.analysis import rankings
-from grammarlang.api.workers import Task
+from grammarlang.api.workers import Plan, Task
 from grammarlang.compiler.spaces import Space
 from grammarlang.engine.paths import largest_block
 from grammarlang.errors import Diagnostics, error
@@ -27,13 +26,7 @@ LARGEST_BLOCK = 4000  # states that can all reach each other, where a sum over t
 Outcome = tuple[Valued | None, list[Table]]
 
 
-@dataclass(frozen=True)
-class Plan:
-    tasks: list[Task[Any]]
-    finish: Callable[[list[Any]], Outcome]
-
-
-def plan(course: Course, space: Space, data: Mapping[str, Sequence[Datum]], diagnostics: Diagnostics) -> Plan:
+def plan(course: Course, space: Space, data: Mapping[str, Sequence[Datum]], diagnostics: Diagnostics) -> Plan[Outcome]:
     """Everything that can be wrong with a course's data is found here, before any training."""
     rows: list[Datum] = []
     ranges = {}
@@ -71,7 +64,7 @@ def _weights(course: Course, space: Space, values: Sequence[float], **more: Sequ
     )
 
 
-def _online(course: Course, space: Space, school: School, about: Row) -> Plan:
+def _online(course: Course, space: Space, school: School, about: Row) -> Plan[Outcome]:
     seconds = school.seconds_a_datum * school.steps[-1] + 0.002
     shares = np.array_split(
         np.arange(course.learners), int(np.clip(seconds * course.learners / 0.25, 1, min(course.learners, 256)))
@@ -124,7 +117,7 @@ def _online(course: Course, space: Space, school: School, about: Row) -> Plan:
     return Plan(tasks, finish)
 
 
-def _batch(course: Course, space: Space, contests: Contests, about: Row) -> Plan:
+def _batch(course: Course, space: Space, contests: Contests, about: Row) -> Plan[Outcome]:
     from grammarlang.learning.maxent import Estimate, Fitter
 
     fitter = Fitter(course, contests, space.system.constraints)
@@ -147,7 +140,7 @@ def _batch(course: Course, space: Space, contests: Contests, about: Row) -> Plan
     return Plan(tasks, finish)
 
 
-def _demotion(course: Course, space: Space, contests: Contests, about: Row) -> Plan:
+def _demotion(course: Course, space: Space, contests: Contests, about: Row) -> Plan[Outcome]:
     contests.pairs()
 
     def finish(_: list[Any]) -> Outcome:

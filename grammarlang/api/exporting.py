@@ -9,14 +9,12 @@ from pathlib import Path
 from grammarlang.api.mappings import Mappings
 from grammarlang.api.onelevel import OneLevel
 from grammarlang.api.program import Program
-from grammarlang.api.results import Results
-from grammarlang.api.workers import Workers
 from grammarlang.errors import error
 from grammarlang.formats import otsoft, praat, ucla
+from grammarlang.formats.filenames import escaped
 from grammarlang.formats.tableaux import Tableaux
 from grammarlang.phonology.constraints import Model, Prior
 from grammarlang.phonology.multilevel import Maps, Selection
-from grammarlang.render.folder import escaped
 from grammarlang.tables import count
 
 HEADINGS = {"maxent.ot": ("Input", "Output", "Frequency"), "hidden": ("input", "output", "hidden", "probability")}
@@ -38,8 +36,7 @@ def _tableaux(program: Mappings, name: str, tool: str) -> dict[str, bytes]:
     from grammarlang.analysis.outcomes import Judge
 
     grammar, course, stem = program.grammar, program.grammar.courses.get(name), Path(program.place.file).stem
-    if (model := program.train([name], Workers(), Results()).get(name)) is None:
-        raise error(program.place, f"no ranking fits the data of `{name}`", "`run` shows why")
+    model = program.model(name)
     rows = [datum for own in grammar.data.values() for datum in own]
     observed = [n for n, own in grammar.data.items() if any(datum.frequency for datum in own)]
     data = grammar.data[course.data_sets[-1] if course else observed[0]] if course or observed else []

@@ -1,15 +1,17 @@
 """A grammar with several levels, or with typed tableaux: one that maps forms to forms."""
 
+import logging
 import unicodedata
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import count, groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, get_args
 
-from grammarlang.api.program import Program
+from grammarlang.api.program import Job, Shown, Single, Trained
 from grammarlang.api.results import Results
-from grammarlang.api.workers import Progress, Workers
-from grammarlang.errors import GrammarError, Place, counted, each, error
+from grammarlang.api.workers import Plan
+from grammarlang.errors import Diagnostics, GrammarError, Place, counted, each, error, suggest
 from grammarlang.language.multilevel import read_multilevel
 from grammarlang.language.parser import parse
 from grammarlang.language.rows import Reader, Written, written
@@ -19,19 +21,25 @@ from grammarlang.phonology.multilevel import Datum, Inquiry, Multilevel, Questio
 from grammarlang.tables import Row, Table
 
 if TYPE_CHECKING:
-    from grammarlang.api.courses import Plan
+    from grammarlang.api.courses import Outcome
     from grammarlang.compiler.spaces import Space
 
+log = logging.getLogger("grammarlang")
 
-@dataclass(frozen=True)
-class Mappings(Program):
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Mappings(Single):
+    """A grammar with several levels or with typed tableaux, which can `evaluate`."""
+
     grammar: Multilevel
     reader: Reader
     space: "Space"
-    plans: Mapping[str, "Plan"]
+    _source: Source
+    _courses: Mapping[str, Plan["Outcome"]]
 
     @classmethod
-    def of(cls, source: Source, place: Place, settings: Sequence[str]) -> "Mappings":
+    def of(cls, source: Source, place: Place, settings: Sequence[str], like: Single | None = None) -> "Mappings":
+        """`like` is the same source under other settings, whose candidates and data are shared."""
         grammar, reader = read_multilevel(source, place, settings)
         diagnostics = source.diagnostics
         diagnostics.stop_on_errors()  # with part of a grammar missing, its candidates would only mislead
@@ -39,13 +47,16 @@ class Mappings(Program):
         from grammarlang.api.courses import plan
         from grammarlang.compiler.spaces import space_of
 
-        space, plans = space_of(grammar.system), {}
-        check_system(grammar, space, diagnostics)
+        if isinstance(like, Mappings):
+            grammar, space = replace(grammar, system=like.grammar.system, data=like.grammar.data), like.space
+        else:
+            check_system(grammar, space := space_of(grammar.system), diagnostics)
+        plans = {}
         for name, course in grammar.courses.items():
             with diagnostics.recover():
                 plans[name] = plan(course, space, grammar.data, diagnostics)
-        files, trained = frozenset(source.files), tuple(grammar.courses)
-        return cls(place, files, list(diagnostics), trained, grammar.untrained.name, grammar, reader, space, plans)
+        files, trained, untrained = frozenset(source.files), tuple(grammar.courses), grammar.untrained.name
+        return cls(place, files, list(diagnostics), trained, untrained, grammar, reader, space, source, plans)
 
     def census(self) -> dict[str, int]:
         system = self.grammar.system
@@ -61,12 +72,30 @@ class Mappings(Program):
 
         return Results(explanation(self.grammar))
 
-    def run(self, only: Collection[str] = (), jobs: int | None = None, progress: Progress | None = None) -> Results:
+    def model(self, name: str) -> Valued:
+        if model := self.grammar.untrained if name == self.untrained else self._learned(name):
+            return model
+        raise self._unranked(name)
+
+    def definition(self, name: str) -> object:
+        return self.grammar.courses[name]
+
+    def plans(self, names: Sequence[str], thorough: bool) -> dict[str, Plan[Trained]]:
+        def finish(name: str, outcomes: list[Any]) -> Trained:
+            model, tables = self._courses[name].finish(outcomes)
+            return model, Results(tables, {name: write_valued(self.grammar, model)} if model else {})
+
+        return {name: Plan(plan.tasks, partial(finish, name)) for name, plan in self._courses.items() if name in names}
+
+    def to_run(self, names: Sequence[str]) -> Job:
+        return Job(self.plans(names, thorough=True), partial(self._conclude, names))
+
+    def _conclude(self, names: Sequence[str], trained: Mapping[str, Valued | None], results: Results) -> None:
         from grammarlang.analysis.outcomes import Judge
         from grammarlang.analysis.predictions import verdict_row, verdicts
 
-        grammar, names, results = self.grammar, self.chosen(only), Results()
-        models = self.train(names, Workers(jobs, progress), results)
+        grammar, models = self.grammar, self._among(names, trained)
+        names = [name for name in names if name in trained or name in models]
         if (
             not self.trained
             and len(grammar.unvalued) < len(grammar.system.constraints)
@@ -81,7 +110,8 @@ class Mappings(Program):
             results.parts.append(Table.of("weights", rows))
         numbers = count(1)
         for inquiry in grammar.inquiries:
-            results.parts += self._report(inquiry, models, results, numbers)
+            with results.despite_errors():
+                results.parts += self._report(inquiry, models, results, numbers)
         failed = [name for name in names if name not in models]
         rows_of: list[Row] = [
             {
@@ -96,49 +126,54 @@ class Mappings(Program):
         ]
         for name, run in groupby((p for p in grammar.predictions if p.model in names), key=lambda p: p.model):
             if name in models:
-                rows_of += verdicts(Judge(self.space, models[name]), list(run))
+                with results.despite_errors():
+                    rows_of += verdicts(Judge(self.space, models[name]), list(run))
             else:
                 rows_of += [verdict_row(prediction, False, "the model could not be learned") for prediction in run]
         results.parts += [Table.of("expectations", rows_of)] * bool(rows_of)
         if skipped := sum(prediction.model not in names for prediction in grammar.predictions):
             results.notes.append(f"Not tested: {counted(skipped, 'expectation')} under other models.")
-        return results
 
-    def evaluate(
-        self,
-        forms: Sequence[str],
-        only: Collection[str] = (),
-        show: str = "closest",
-        jobs: int | None = None,
-        progress: Progress | None = None,
-    ) -> Results:
-        """Tableaux under the models named; by default the untrained one, or the trained if it has no values."""
+    def to_evaluate(self, forms: Sequence[str], names: Sequence[str], show: str) -> Job:
         from grammarlang.api.checking import check_values
 
-        place = Place("the command line", 0, " ".join(forms))
-        questions = self.reader.questions([form for found in each(written_argument, forms) for form in found], place)
+        if show not in get_args(Shown):
+            raise error(Place("show"), f"`{show}` is not a choice of candidates", suggest(show, get_args(Shown)))
+        place = Place("the forms", 0, " ".join(forms))
+        questions = self._read(forms, place)
         blank = len(self.grammar.unvalued) == len(self.grammar.system.constraints)
-        names = self.chosen(only or (self.trained if blank and self.trained else [self.untrained]))
+        names = names or (self.trained if blank and self.trained else [self.untrained])
         if self.untrained in names:
             check_values(self.grammar, place)
-        models = self.train(names, Workers(jobs, progress), training := Results())
-        if lost := [name for name in names if name not in models]:
-            raise error(
-                self.grammar.courses[lost[0]].place, f"no ranking fits the data of `{lost[0]}`", "`run` shows why"
-            )
         inquiry = Inquiry("tableau", place, tuple(questions), tuple(names), show=show)
-        return Results(self._report(inquiry, models, training, count(1)), notes=training.notes)
 
-    def train(self, names: Collection[str], workers: Workers, results: Results) -> dict[str, Valued]:
-        plans = {name: plan for name, plan in self.plans.items() if name in names}
-        outcomes = iter(workers.run([task for plan in plans.values() for task in plan.tasks]))
-        models = {self.untrained: self.grammar.untrained} if self.untrained in names else {}
-        for name, plan in plans.items():
-            model, tables = plan.finish([next(outcomes) for _ in plan.tasks])
-            results.parts += tables
-            if model:
-                models[name], results.saved[name] = model, write_valued(self.grammar, model)
-        return models
+        def conclude(trained: Mapping[str, Valued | None], results: Results) -> None:
+            results.parts += self._report(inquiry, self._among(names, trained), results, count(1))
+            if lost := [name for name in names if name in trained and not trained[name]]:
+                raise self._unranked(lost[0])
+
+        return self._using(names, conclude)
+
+    def _read(self, forms: Sequence[str], place: Place) -> list[Question]:
+        if not forms:
+            raise error(place, "there is no form to evaluate")
+        # The reader tells its source of forms that it cannot read.
+        diagnostics = self._source.diagnostics = Diagnostics()
+        with diagnostics.recover():
+            given = [form for found in each(written_argument, forms) for form in found]
+            questions = self.reader.questions(given, place)
+        diagnostics.stop_on_errors()
+        for warning in diagnostics:
+            log.warning(warning)
+        return questions
+
+    def _among(self, names: Sequence[str], trained: Mapping[str, Valued | None]) -> dict[str, Valued]:
+        """The models of these names, but for those that could not be learned."""
+        every = {**trained, self.untrained: self.grammar.untrained}
+        return {name: model for name in names if (model := every.get(name))}
+
+    def _unranked(self, name: str) -> GrammarError:
+        return error(self.grammar.courses[name].place, f"no ranking fits the data of `{name}`", "`run` shows why")
 
     def _report(
         self, inquiry: Inquiry, models: Mapping[str, Valued], results: Results, numbers: Iterator[int]
@@ -210,7 +245,7 @@ class Mappings(Program):
 def written_argument(text: str) -> list[Written]:
     """A shell strips quotes, so a form without brackets is on the top level."""
     text = unicodedata.normalize("NFC", text.strip())
-    place = Place("the command line", 0, text, 0, len(text))
+    place = Place("the forms", 0, text, 0, len(text))
     if text[:1] and text[0] in '"“„[/|<⟨⟦«{':
         try:
             return written(parse(place, "chain"))

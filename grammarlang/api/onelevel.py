@@ -1,20 +1,23 @@
 """A phonotactic grammar: one level, whose forms are scored."""
 
-from collections.abc import Collection, Mapping, Sequence
+import logging
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from operator import itemgetter
 from os import PathLike
 from pathlib import Path
 
 from grammarlang.analysis import description
 from grammarlang.analysis.datasets import Datasets
 from grammarlang.analysis.rivals import AnyModel
-from grammarlang.api import checks, rivals
-from grammarlang.api.phonotactics import train
-from grammarlang.api.program import Program
+from grammarlang.api import checks, phonotactics, rivals
+from grammarlang.api.program import Job, Single, Trained, Words
 from grammarlang.api.reports import make_report
 from grammarlang.api.results import Results
-from grammarlang.api.workers import Progress, Workers
-from grammarlang.errors import Diagnostic, Diagnostics, GrammarError, Place, counted
+from grammarlang.api.workers import Plan, Task
+from grammarlang.errors import Diagnostics, GrammarError, Place, counted, error
 from grammarlang.formats.forms import Alphabet
 from grammarlang.formats.text import shown
 from grammarlang.formats.wordlist import Layout, read_wordlist
@@ -23,20 +26,32 @@ from grammarlang.language.source import Source
 from grammarlang.phonology.constraints import Model
 from grammarlang.phonology.data import Column, Data
 from grammarlang.phonology.grammar import Grammar
+from grammarlang.phonology.inventory import Inventory
 from grammarlang.phonology.phonotactics import Training
 from grammarlang.phonology.reports import Correlation
+from grammarlang.phonology.rivals import Rival
 from grammarlang.tables import Table
 
+SECONDS_A_ROW = 1e-5  # of a rival's training
 
-@dataclass(frozen=True)
-class OneLevel(Program):
+log = logging.getLogger("grammarlang")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class OneLevel(Single):
+    """A phonotactic grammar, which can `score`."""
+
     grammar: Grammar
     data: Datasets
 
     @classmethod
-    def of(cls, source: Source, place: Place, settings: Sequence[str]) -> "OneLevel":
+    def of(cls, source: Source, place: Place, settings: Sequence[str], like: Single | None = None) -> "OneLevel":
+        """`like` is the same source under other settings, whose data are shared."""
         grammar = read_grammar(source, place, settings)
-        data = Datasets(grammar.data, len(grammar.inventory.segments), source.diagnostics)
+        if isinstance(like, OneLevel):
+            grammar, data = replace(grammar, data=like.grammar.data), like.data
+        else:
+            data = Datasets(grammar.data, len(grammar.inventory.segments), source.diagnostics)
         grammar = checks.check(grammar, data, source.diagnostics)
         warnings, trained = list(source.diagnostics), grammar.models
         return cls(place, frozenset(source.files), warnings, trained, grammar.untrained, grammar, data)
@@ -54,56 +69,15 @@ class OneLevel(Program):
             results.notes.append(f"Not listed: {failure.diagnostics[0].cause}.")
         return results
 
-    def run(self, only: Collection[str] = (), jobs: int | None = None, progress: Progress | None = None) -> Results:
-        from grammarlang.analysis.expectations import verdict
-
-        grammar, names, results = self.grammar, self.chosen(only), Results()
-        trained = self._train(names, Workers(jobs, progress), results, thorough=True)
-        if not grammar.models and any(constraint.weight is not None for constraint in grammar.constraints):
-            written = Model(grammar.untrained, grammar.inventory, grammar.constraints, grammar.normalization)
-            results.parts.append(description.weights(written))
-        for report in grammar.reports:
-            models = [self._model(name, trained) for name in getattr(report, "models", ()) if name in names]
-            results.parts += filter(None, make_report(report, models, grammar, self.data))
-        if self.data.shortfalls:
-            results.parts.append(Table.of("shortfalls", self.data.shortfalls))
-        if tested := [expectation for expectation in grammar.expectations if expectation.model in names]:
-            verdicts = [verdict(expectation, self._model(expectation.model, trained)) for expectation in tested]
-            results.parts.append(Table.of("expectations", verdicts))
-        if skipped := len(grammar.expectations) - len(tested):
-            results.notes.append(f"Not tested: {counted(skipped, 'expectation')} under other models.")
-        return results
-
-    def read_words(self, path: str | PathLike[str], column: str | None = None) -> tuple[Data, list[Diagnostic]]:
-        """A file of forms to score, and warnings about it. `column` names the forms' column in its header."""
-        path, diagnostics = Path(path), Diagnostics()
-        form = Column(column, Place("--form", 0, column)) if column else None
-        layout = Layout(form, counted=False, how_to_name="name the column of forms: `--form {}`")
-        with diagnostics.recover():
-            alphabet = Alphabet(self.grammar.inventory.segments)
-            words = read_wordlist(path.stem, path, Place(shown(path)), layout, alphabet, diagnostics)
-        diagnostics.stop_on_errors()
-        return words, list(diagnostics)
-
-    def score(
-        self, words: Data, only: Collection[str] = (), jobs: int | None = None, progress: Progress | None = None
-    ) -> Results:
-        """Scores under every trained model or, if the grammar trains none, under its own weights."""
-        from grammarlang.analysis.scores import scores
-
-        names = self.chosen(only or self.trained)
-        trained = self._train(names, Workers(jobs, progress), training := Results(), thorough=False)
-        return Results([scores([self._model(name, trained) for name in names], words)], notes=training.notes)
-
     def model(self, name: str) -> AnyModel:
-        return self._model(name, self._train([name], Workers(), Results(), thorough=False))
+        return self._learned(name) or checks.untrained(self.grammar, self.place)
 
-    def _model(self, name: str, trained: Mapping[str, AnyModel]) -> AnyModel:
-        return trained.get(name) or checks.untrained(self.grammar, self.place)
+    def definition(self, name: str) -> object:
+        return self.grammar.trainings.get(name) or self.grammar.rivals[name]
 
-    def _train(self, names: Collection[str], workers: Workers, results: Results, thorough: bool) -> dict[str, AnyModel]:
+    def plans(self, names: Sequence[str], thorough: bool) -> dict[str, Plan[Trained]]:
         """Unless `thorough`, without the folds and the stages that only reports show."""
-        grammar, models = self.grammar, dict[str, AnyModel]()
+        grammar, plans = self.grammar, dict[str, Plan[Trained]]()
         correlations = [report for report in grammar.reports if isinstance(report, Correlation) and thorough]
         staged = {name for report in correlations if report.every_size for name in report.models}
         staged |= {one.name for report in correlations for one in report.compare if one.size is not None}
@@ -111,9 +85,90 @@ class OneLevel(Program):
         def planned(training: Training) -> Training:
             return replace(training, folds=training.folds * thorough, keeps_stages=training.name in staged)
 
-        if trainings := [planned(training) for name, training in grammar.trainings.items() if name in names]:
-            models |= train(trainings, grammar.inventory, self.data, workers, results)
+        for name in filter(names.__contains__, grammar.trainings):
+            training = planned(grammar.trainings[name])
+            plans[name] = phonotactics.plan(training, grammar.inventory, self.data[training.data])
         for name in filter(names.__contains__, grammar.rivals):
             rival = replace(grammar.rivals[name], training=planned(grammar.rivals[name].training))
-            models[name] = rivals.train(rival, grammar.inventory, self.data[rival.training.data], results)
-        return models
+            data = self.data[rival.training.data]
+            seconds = SECONDS_A_ROW * len(data) * (1 + rival.training.folds)
+            plans[name] = Plan([Task(name, seconds, partial(_rival, rival, grammar.inventory, data))], itemgetter(0))
+        return plans
+
+    def to_run(self, names: Sequence[str]) -> Job:
+        return Job(self.plans(names, thorough=True), partial(self._report, names))
+
+    def read_words(self, words: Words, column: str | None) -> Data:
+        if isinstance(words, Data):
+            return words
+        alphabet, diagnostics = Alphabet(self.grammar.inventory.segments), Diagnostics()
+        with diagnostics.recover():
+            if isinstance(words, str | PathLike):
+                data = _read_file(Path(words), column, alphabet, diagnostics)
+            else:
+                data = _read_list(words, alphabet, diagnostics)
+        diagnostics.stop_on_errors()
+        for warning in diagnostics:
+            log.warning(warning)
+        return data
+
+    def to_score(self, words: Data, names: Sequence[str]) -> Job:
+        def conclude(trained: Mapping[str, AnyModel], results: Results) -> None:
+            from grammarlang.analysis.scores import scores
+
+            if models := self._among(names, trained):
+                results.parts.append(scores(models, words))
+
+        return self._using(names, conclude)
+
+    def _report(self, names: Sequence[str], trained: Mapping[str, AnyModel], results: Results) -> None:
+        from grammarlang.analysis.expectations import verdict
+
+        grammar, names = self.grammar, [name for name in names if name in trained or name == self.untrained]
+        if not grammar.models and any(constraint.weight is not None for constraint in grammar.constraints):
+            written = Model(grammar.untrained, grammar.inventory, grammar.constraints, grammar.normalization)
+            results.parts.append(description.weights(written))
+        for report in grammar.reports:
+            with results.despite_errors():
+                models = self._among([name for name in getattr(report, "models", ()) if name in names], trained)
+                results.parts += filter(None, make_report(report, models, grammar, self.data))
+        if self.data.shortfalls:
+            results.parts.append(Table.of("shortfalls", self.data.shortfalls))
+        if tested := [expectation for expectation in grammar.expectations if expectation.model in names]:
+            verdicts = [verdict(expectation, *self._among([expectation.model], trained)) for expectation in tested]
+            results.parts.append(Table.of("expectations", verdicts))
+        if skipped := len(grammar.expectations) - len(tested):
+            results.notes.append(f"Not tested: {counted(skipped, 'expectation')} under other models.")
+
+    def _among(self, names: Iterable[str], trained: Mapping[str, AnyModel]) -> list[AnyModel]:
+        """The models of these names, but for those whose training failed."""
+        return [
+            trained[name] if name in trained else checks.untrained(self.grammar, self.place)
+            for name in names
+            if name in trained or name == self.untrained
+        ]
+
+
+def _rival(rival: Rival, inventory: Inventory, data: Data, progress: Callable[[float], None]) -> Trained:
+    return rivals.train(rival, inventory, data, results := Results()), results
+
+
+def _read_file(path: Path, column: str | None, alphabet: Alphabet, diagnostics: Diagnostics) -> Data:
+    form = Column(column, Place("--form", 0, column)) if column else None
+    layout = Layout(form, counted=False, how_to_name="name the column of forms: `--form {0}`, in Python `column={0!r}`")
+    return read_wordlist(path.stem, path, Place(shown(path)), layout, alphabet, diagnostics)
+
+
+def _read_list(words: Iterable[object], alphabet: Alphabet, diagnostics: Diagnostics) -> Data:
+    """A word's line is its place in the list."""
+    if hasattr(words, "columns"):  # a table would give its headings
+        raise error(Place("words"), "this is a whole table", 'give its column of forms: `frame["form"]`')
+    texts = []
+    for line, word in enumerate(words, 1):
+        if not isinstance(word, str):
+            raise error(Place("words", line, repr(word)), "a form is a string", 'write it as in `"b a d"` or `"bad"`')
+        texts.append(unicodedata.normalize("NFC", word))
+    if not texts:
+        raise error(Place("words"), "there are no forms to score")
+    forms = alphabet.read_all(texts, lambda row: Place("words", row + 1, texts[row]), diagnostics)
+    return Data("words", forms, [1.0] * len(forms))

@@ -1,12 +1,13 @@
 """Checking and running the training of MaxEnt phonotactic models."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from grammarlang.api.results import Results
-from grammarlang.api.workers import Task, Workers
+from grammarlang.api.workers import Plan, Task
 from grammarlang.engine.arrays import Words
 from grammarlang.engine.automaton import MOST_ARCS
 from grammarlang.errors import counted, error
@@ -18,39 +19,38 @@ from grammarlang.phonology.inventory import SYLLABLE_EDGE, Inventory
 from grammarlang.phonology.patterns import extent
 from grammarlang.phonology.phonotactics import NEAR, Training
 
+if TYPE_CHECKING:
+    from grammarlang.learning.phonotactics.trials import Trial
+
 ARCS_A_SECOND = 2e8
 
 
-def train(
-    trainings: Sequence[Training], inventory: Inventory, data: Mapping[str, Data], workers: Workers, results: Results
-) -> dict[str, Model]:
-    """Gives the models, and adds their tables to `results`."""
-    from grammarlang.analysis.fit import choices, fit, learned
+def plan(training: Training, inventory: Inventory, data: Data) -> Plan[tuple[Model, Results]]:
     from grammarlang.learning.phonotactics.trials import run_trial
 
-    words = {training.name: training.counted(data[training.data]) for training in trainings}
-    tasks = [
-        Task(t.name, _seconds(t, inventory, words[t.name]), partial(run_trial, t, inventory, words[t.name], fold))
-        for t in trainings
-        for fold in (None, *range(t.folds))
-    ]
-    trials, models = iter(workers.run(tasks)), {}
-    for training in trainings:
-        trial, *folds = (next(trials) for _ in range(1 + training.folds))
-        models[training.name], results.saved[training.name] = trial.model, write_model(trial.model)
-        results.parts += [fit(words[training.name], trial, folds), learned(training, trial)]
-        if training.open and training.induces:
-            results.parts.append(choices(training, trial))
-        if trial.grown < trial.training.induction.size:
-            why = "is accurate enough" if training.induction.accuracy else "improves the fit"
-            results.notes.append(f"`{training.name}` stops at {counted(trial.grown, 'constraint')}: no other {why}.")
-        if training.induces and not trial.training.induction.exhaustive:
-            crowded = f" Its automaton had no room for {counted(trial.passed_over, 'candidate')}."
-            results.notes.append(
-                f"`{training.name}` found its constraints by an inexact search; its weights and scores are exact."
-                + crowded * bool(trial.passed_over)
-            )
-    return models
+    words = training.counted(data)
+    seconds, folds = _seconds(training, inventory, words), (None, *range(training.folds))
+    tasks = [Task(training.name, seconds, partial(run_trial, training, inventory, words, fold)) for fold in folds]
+    return Plan(tasks, partial(_finish, training, words))
+
+
+def _finish(training: Training, words: Data, trials: Sequence["Trial"]) -> tuple[Model, Results]:
+    from grammarlang.analysis.fit import choices, fit, learned
+
+    trial, *folds = trials
+    results = Results([fit(words, trial, folds), learned(training, trial)], {training.name: write_model(trial.model)})
+    if training.open and training.induces:
+        results.parts.append(choices(training, trial))
+    if trial.grown < trial.training.induction.size:
+        why = "is accurate enough" if training.induction.accuracy else "improves the fit"
+        results.notes.append(f"`{training.name}` stops at {counted(trial.grown, 'constraint')}: no other {why}.")
+    if training.induces and not trial.training.induction.exhaustive:
+        crowded = f" Its automaton had no room for {counted(trial.passed_over, 'candidate')}."
+        results.notes.append(
+            f"`{training.name}` found its constraints by an inexact search; its weights and scores are exact."
+            + crowded * bool(trial.passed_over)
+        )
+    return trial.model, results
 
 
 def check_training(training: Training, inventory: Inventory, data: Data) -> Training:

@@ -4,7 +4,9 @@ import os
 from importlib.resources import files
 from pathlib import Path
 
-from grammarlang.tables import Table
+from grammarlang.api.files import write_new
+from grammarlang.api.results import Table
+from grammarlang.errors import Place, error, suggest
 
 
 def shipped() -> dict[str, Path]:
@@ -19,8 +21,15 @@ def stand_in(path: Path) -> Path | None:
     return shipped().get(path.name) or shipped().get(f"{path.name}.phon")
 
 
-def catalogue() -> Table:
-    """A shipped grammar says what it is about in its first line."""
+def named(name: str | None) -> list[Path]:
+    """The shipped grammar of this name, or all."""
+    if found := [path for path in shipped().values() if name in (None, path.name, path.stem)]:
+        return found
+    raise error(Place(str(name)), "no shipped grammar has this name", suggest(str(name), shipped()))
+
+
+def examples() -> Table:
+    """The shipped grammars, which `load` finds by name, and what each says of itself in its first line."""
     return Table.of(
         "examples",
         (
@@ -30,7 +39,12 @@ def catalogue() -> Table:
     )
 
 
-def companions(grammar: Path) -> dict[str, bytes]:
+def copy_examples(folder: str | os.PathLike[str], name: str | None = None) -> list[Path]:
+    """Copies a shipped grammar, or all, with their data. Gives the new files."""
+    return write_new(Path(folder), {file: text for path in named(name) for file, text in _companions(path).items()})
+
+
+def _companions(grammar: Path) -> dict[str, bytes]:
     """A shipped grammar, the files that it reads, and the notes that credit them, by relative path."""
     from grammarlang.api.loading import load
 

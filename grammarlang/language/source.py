@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from grammarlang.errors import Diagnostics, GrammarError, Place, error, suggest
-from grammarlang.formats.text import read_lines, shown
+from grammarlang.formats.text import LARGEST_FILE, read_lines, shown, split_lines
 from grammarlang.language.parser import parse
 from grammarlang.language.syntax import Block, Node
 from grammarlang.phonology.spelling import NAME
@@ -45,8 +45,21 @@ class Source:
     _outline: list[tuple[Node | None, list[Place]]] = field(default_factory=list)
 
     def read(self, path: Path, named_at: Place) -> None:
-        """The first lines of all declarations come first, since they say what kind of grammar this is."""
         self._add_file(path, named_at, ())
+        self._read_bodies()
+
+    def read_text(self, text: str, place: Place, folder: Path) -> None:
+        """A grammar that is in no file. The files that it names are sought in `folder`."""
+        if len(text) > LARGEST_FILE:
+            raise error(place, f"this text is larger than {LARGEST_FILE // 10**6} MB")
+        if "\0" in text or not text.strip():
+            raise error(place, "this is not plain text" if text.strip() else "this text is empty")
+        self._paths[place.file] = folder / "<text>"
+        self._add_lines(place.file, split_lines(text.removeprefix("\ufeff")), ())
+        self._read_bodies()
+
+    def _read_bodies(self) -> None:
+        """The first lines of all declarations come first, since they say what kind of grammar this is."""
         for head, lines in self._outline:
             keyword = lines[0].text.split()[0]
             self.multilevel |= keyword == "tableaux" or (keyword == "levels" and not (head and len(head.children) == 1))
@@ -87,14 +100,17 @@ class Source:
         elif path.resolve() not in map(Path.resolve, self._paths.values()):
             self._paths[shown(path)] = path
             self.files.add(path.absolute())
-            for group in self._groups(shown(path), lines):
-                head = self._parse(group[0], "declaration")
-                self._outline.append((head, group))
-                if head and head.kind == "import":
-                    with self.diagnostics.recover():
-                        self._add_file(self.path(head[0]), head[0].place, (*importers, path))
-                        continue
-                    self.file_missing = True
+            self._add_lines(shown(path), lines, (*importers, path))
+
+    def _add_lines(self, file: str, lines: list[str], importers: tuple[Path, ...]) -> None:
+        for group in self._groups(file, lines):
+            head = self._parse(group[0], "declaration")
+            self._outline.append((head, group))
+            if head and head.kind == "import":
+                with self.diagnostics.recover():
+                    self._add_file(self.path(head[0]), head[0].place, importers)
+                    continue
+                self.file_missing = True
 
     def _groups(self, file: str, lines: list[str]) -> list[list[Place]]:
         groups: list[list[Place]] = []

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grammarlang.errors import Place, each, error, suggest
+from grammarlang.formats.filenames import unescaped
 from grammarlang.language.parser import parse
 from grammarlang.language.settings import Settings, by_key, referents
 from grammarlang.language.source import Source
@@ -44,7 +45,7 @@ def declared_trainings(source: Source, overrides: Sequence[str]) -> tuple[list[D
 
 def untrained_name(file: Place, trained: Collection[str]) -> str:
     """A saved model is a grammar that trains nothing, and so keeps its name."""
-    return "untrained" if trained else Path(file.file).stem
+    return "untrained" if trained else unescaped(Path(file.file).stem)
 
 
 def chosen_constraints(line: Node, constraints: tuple[Constraint, ...], source: Source) -> tuple[Constraint, ...]:

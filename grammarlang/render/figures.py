@@ -19,7 +19,7 @@ class Drawing:
     svg: str
 
 
-def drawings(tables: Mapping[str, Table]) -> list[Drawing]:
+def drawings(tables: Mapping[str, Table], most: int = MOST_FIGURES) -> list[Drawing]:
     if not (names := [name for name in DRAWN if tables.get(name)]):
         return []
     # Matplotlib takes longer to import than 100,000 words take to score.
@@ -30,7 +30,7 @@ def drawings(tables: Mapping[str, Table]) -> list[Drawing]:
         "cooccurrence": heatmaps.cooccurrence,
         "frequencies": heatmaps.frequencies,
         "correlation": curves.correlation,
-        "means": lambda means: violins.penalties(means, tables["scores"]),
+        "means": lambda means: violins.penalties(means, tables["scores"].labelled()),
         "items": violins.ratings,
         "curves": curves.learning,
         "identification": curves.identification,
@@ -39,7 +39,7 @@ def drawings(tables: Mapping[str, Table]) -> list[Drawing]:
     drawn: dict[str, Drawing] = {}
     with plots.styled():
         for name in names:
-            for plot in islice(views[name](tables[name]), MOST_FIGURES):
+            for plot in islice(views[name](tables[name].labelled()), most):
                 plain = re.sub(r"[^\w-]+", "_", plot.name)[:60]
                 stems = chain([plain], (f"{plain}-{number}" for number in count(2)))
                 stem = next(stem for stem in stems if stem.casefold() not in drawn)

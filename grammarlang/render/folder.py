@@ -1,19 +1,18 @@
 """The folder that results are written to. A file in it is always whole: the old one, or the new."""
 
 import os
-import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote
 
 from grammarlang.errors import Place, error
+from grammarlang.formats.filenames import escaped
 from grammarlang.formats.text import shown
 from grammarlang.language.printer import SIGNATURE
 from grammarlang.render import latex, page
 from grammarlang.render.figures import drawings
 from grammarlang.render.grids import grids
-from grammarlang.render.text import as_tsv
+from grammarlang.render.text import as_stimuli, as_tsv
 from grammarlang.tables import Table
 
 PAGE = "report.html"
@@ -38,13 +37,13 @@ class Folder:
         texts = {f"{name}.tsv": as_tsv(table) for name, table in tables.items() if table}
         texts |= {_model_file(name): text for name, text in models.items()}
         if tables.get("lists"):
-            for (data,), rows in tables["lists"].groups("data").items():
+            for (data,), rows in tables["lists"].labelled().groups("data").items():
                 own = ({heading: cell for heading, cell in row.items() if cell is not None} for row in rows)
-                texts[f"lists-{escaped(data)}.csv"] = as_tsv(Table.of("lists", own), ",")
+                texts[f"lists-{escaped(data)}.csv"] = as_stimuli(Table.of("lists", own))
         figures, tableaux = drawings(tables), grids(tables["tableau"]) if tables.get("tableau") else []
         texts |= {figure.file: figure.svg for figure in figures}
         texts |= {"tableaux.tex": latex.as_latex(tableaux)} if tableaux else {}
-        texts[PAGE] = page.as_html(tables, figures, tableaux)
+        texts[PAGE] = page.as_html(tables, figures)
         self.write({name: text.encode("utf-8", "replace") for name, text in texts.items()})
         return list(texts)
 
@@ -91,8 +90,3 @@ class Folder:
 
 def _model_file(name: str) -> str:
     return escaped(name) + ".phon"
-
-
-def escaped(name: str) -> str:
-    """Whatever a name holds, it stays one file inside the folder."""
-    return re.sub(r'[\x00-\x1f\\/:*?"<>|%]|^\.', lambda odd: "%2E" if odd[0] == "." else quote(odd[0], safe=""), name)

@@ -39,7 +39,7 @@ class Grid:
 
 
 def grids(table: Table) -> list[Grid]:
-    return [_grid(rows) for rows in table.groups("tableau").values()]
+    return [_grid(rows) for rows in table.labelled().groups("tableau", "model").values()]
 
 
 def _grid(rows: list[Row]) -> Grid:

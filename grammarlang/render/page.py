@@ -2,14 +2,19 @@
 
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
-from importlib.resources import files
+from dataclasses import dataclass
+from functools import cache
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from grammarlang.render.figures import Drawing
-from grammarlang.render.grids import Grid
+from grammarlang.render.grids import Grid, grids
 from grammarlang.render.text import printable, written
-from grammarlang.render.views import ABOUT, about, condensed, views
+from grammarlang.render.views import ABOUT, View, about, condensed, views
 from grammarlang.tables import Table
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 SIGNATURE = "<!doctype html>\n<!-- A report written by grammarlang. -->"
 MOST_ROWS = 200
@@ -18,22 +23,53 @@ MOST_TABLEAUX = 300
 SHORT = 30  # rows of a table that is shown unfolded
 
 
-def as_html(tables: Mapping[str, Table], drawings: Sequence[Drawing], tableaux: Sequence[Grid]) -> str:
-    from jinja2 import Environment, StrictUndefined
+@dataclass(frozen=True)
+class Section:
+    """What is shown of one table."""
 
-    sections = []
+    name: str
+    title: str
+    advice: str
+    figures: list[Drawing]
+    views: list[View]
+    tableaux: list[Grid]
+
+    def unfolds(self, view: View) -> bool:
+        return view.total <= SHORT and (self.name in ("fit", "correlation") or not self.figures)
+
+
+def as_html(tables: Mapping[str, Table], drawings: Sequence[Drawing]) -> str:
+    most = {"rows": MOST_ROWS, "views": MOST_VIEWS, "tableaux": MOST_TABLEAUX}
+    page = filled("report.html", sections=sections(tables, drawings, MOST_ROWS, MOST_VIEWS), most=most)
+    return f"{SIGNATURE}\n{page}\n"
+
+
+def sections(
+    tables: Mapping[str, Table], drawings: Sequence[Drawing], rows: int, parts: int, whole: bool = False
+) -> list[Section]:
+    """Each has one view more than `parts`, if there are more. Unless `whole`, the tables are condensed."""
+    found = []
     for name in filter(tables.get, dict.fromkeys([*ABOUT, *tables])):
-        title, advice, _ = about(tables[name])
-        parts = [] if name == "tableau" else list(islice(views(condensed(tables[name]), MOST_ROWS), MOST_VIEWS + 1))
-        figures = [drawing for drawing in drawings if drawing.table == name]
-        sections.append({"name": name, "title": title, "advice": advice, "figures": figures, "views": parts})
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {"written": written, "base64": lambda text: b64encode(text.encode()).decode()}
-    folder = files("grammarlang.render")
-    page = environment.from_string(folder.joinpath("report.html").read_text("utf-8")).render(
-        style=folder.joinpath("report.css").read_text("utf-8"),
-        sections=sections,
-        tableaux=tableaux,
-        most={"rows": MOST_ROWS, "views": MOST_VIEWS, "tableaux": MOST_TABLEAUX, "unfolded": SHORT},
+        table, figures = tables[name], [drawing for drawing in drawings if drawing.table == name]
+        if name == "tableau":
+            shown, tableaux = [], grids(table)
+        else:
+            shown, tableaux = list(islice(views(table if whole else condensed(table), rows), parts + 1)), []
+        found.append(Section(name, *about(table)[:2], figures, shown, tableaux))
+    return found
+
+
+def filled(template: str, **values: object) -> str:
+    return printable(_templates().get_template(template).render(values))
+
+
+@cache
+def _templates() -> "Environment":
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    loader = PackageLoader("grammarlang.render", ".")
+    templates = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    return f"{SIGNATURE}\n{printable(page)}\n"
+    templates.filters |= {"written": written, "base64": lambda text: b64encode(text.encode()).decode()}
+    return templates

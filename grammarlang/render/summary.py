@@ -1,6 +1,8 @@
 """The results of a run as a page or two to read. With `everything`, no row is left out."""
 
+import io
 import math
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -9,9 +11,9 @@ from rich.console import Console
 from rich.text import Text
 
 from grammarlang.errors import counted
-from grammarlang.render import tableaux
-from grammarlang.render.terminal import draw, figure
-from grammarlang.render.views import about, condensed, views
+from grammarlang.render import sweeps, tableaux
+from grammarlang.render.terminal import PIPE_WIDTH, draw, figure, say
+from grammarlang.render.views import View, about, as_set, condensed, first_rows, views
 from grammarlang.tables import Row, Table, merge
 
 ROWS = 40  # of constraints in all, and of any other table
@@ -27,7 +29,7 @@ class Summary:
     shortened: bool = False
 
     def show(self, parts: Sequence[Table]) -> None:
-        parts = [part for part in parts if part]
+        parts = sweeps.stacked([part for part in parts if part])
         if fit := merge(part for part in parts if part.name == "fit" and "words" in part.columns).get("fit"):
             self._fit(fit)
         grammars = [part for part in parts if part.name == "weights" and "segments" in part.columns]
@@ -35,6 +37,9 @@ class Summary:
             match part.name:
                 case "fit" if "words" in part.columns:
                     pass
+                case "weights" if part.settings:
+                    room = None if self.everything else ROWS // sum(other.name == "weights" for other in parts)
+                    self.shortened |= sweeps.weights(self.screen, part, room, _most_telling)
                 case "weights" if "segments" in part.columns:
                     self._weights(list(part), max(ROWS // len(grammars), FEWEST_CONSTRAINTS), part is grammars[-1])
                 case "cooccurrence":
@@ -47,41 +52,43 @@ class Summary:
                     self._expectations(part)
                 case "trials" | "items" if not self.everything:
                     self.shortened = True
-                case "correlation" | "bootstrap" | "shapes" | "sample" | "shortfalls" | "trials" | "items":
+                case "correlation" | "bootstrap" | "choices" | "shapes" | "sample" | "shortfalls" | "trials" | "items":
                     self._plain(part, ROWS)
                 case "frequencies" | "metrics" | "lists":
                     self._plain(part, ROWS if len(part) <= ROWS else GLIMPSE)
+                case "tableau" if part.settings:
+                    self.shortened |= sweeps.tableaux_by_point(self.screen, part, self.everything)
+                case "curves" if not self.everything:
+                    pass
+                case _ if part.settings:
+                    self._plain(part, ROWS)
                 case _:
                     self.shortened |= tableaux.show(self.screen, part, self.everything)
 
     def _plain(self, table: Table, room: int) -> None:
         (title, advice, _), shown = about(table), table if self.everything else condensed(table)
         for view in views(shown, len(table) if self.everything else room):
-            cut = f": the first {len(view.rows)} of {view.total:,} rows" * (len(view.rows) < view.total)
+            cut = f": {view.extent}" * (len(view.rows) < view.total)
             self.shortened |= bool(cut) or len(shown) < len(table)
-            draw(self.screen, f"{title} of {view.title}{cut}", view.headings, view.rows, advice)
+            draw(self.screen, title + f" of {view.title}" * bool(view.title) + cut, view.headings, view.rows, advice)
 
     def _fit(self, fit: Table) -> None:
         rows, validated = [], any(value is not None for value in fit.columns["held_out"])
-        for sizes in fit.groups("model").values():
+        for sizes in fit.groups(*fit.settings, "model").values():
             last = sizes[-1]
-            row = [last["model"], last["data"], last["words"], last["constraints"], figure(last["log_likelihood"], 1)]
+            row = [as_set(fit, key, last[key]) for key in (*fit.settings, "model", "data", "words", "constraints")]
+            row.append(figure(last["log_likelihood"], 1))
             if last["held_out"] is not None:
                 best = max(sizes, key=lambda size: size["held_out"])
                 row += [last["held_out"], best["constraints"], _sparkline([size["held_out"] for size in sizes])]
-            rows.append(row if len(row) > 5 or not validated else [*row, None, None, ""])
-        headings = [
-            "model",
-            "data",
-            "words",
-            "size",
-            "log likelihood",
-            *["held out", "best size", "by size"] * validated,
-        ]
+            rows.append(row + [None, None, ""] * (validated and last["held_out"] is None))
+        headings = [*fit.settings, "model", "data", "words", "size", "log likelihood"]
+        headings += ["held out", "best size", "by size"] * validated
         caption = "Held out: cross-validated log likelihood a word; higher is better." * validated
         draw(self.screen, "Models", headings, rows, caption)
         if self.everything and len(fit) > len(rows):
-            draw(self.screen, "Models by size", list(fit.columns), (list(row.values()) for row in fit))
+            cells = ([as_set(fit, *entry) for entry in row.items()] for row in fit)
+            draw(self.screen, "Models by size", list(fit.columns), cells)
 
     def _weights(self, rows: list[Row], room: int, last: bool) -> None:
         title, trained = f"Constraints of {rows[0]['model']}", "observed" in rows[0]
@@ -131,20 +138,23 @@ class Summary:
         labels = [h for h in table.columns if h not in ("model", "data", "penalty", "log_probability")]
         title = f"{'Mean penalties' if table.name == 'means' else 'Penalties'} of {table.columns['data'][0]}"
         rows = [
-            [*(alike[0][label] for label in labels), *(figure(row["penalty"], 2) for row in alike)]
+            [*(as_set(table, h, alike[0][h]) for h in labels), *(figure(row["penalty"], 2) for row in alike)]
             for alike in zip(*models.values(), strict=True)
         ]
-        if table.name == "means":
+        if table.name == "means" and not table.settings:
             rows = _grouped(rows, len(labels) - 1)
         if len(rows) > ROWS and not self.everything:
-            self.shortened = True
-            title, rows = f"{title}: the first {ROWS} of {len(rows):,} rows", rows[:ROWS]
+            first = Table(table.name, Table.of("", next(iter(models.values()))).columns, table.settings)
+            shown = [rows[number] for number in first_rows(first, range(len(rows)), ROWS)]
+            self.shortened |= len(shown) < len(rows)
+            title, rows = f"{title}: {View('', [], shown, len(rows), bool(table.settings)).extent}", shown
         draw(self.screen, title, [*labels, *(name for (name,) in models)], rows, "Higher is worse.")
 
     def _expectations(self, table: Table) -> None:
         rows = [
             [
                 Text("✓", "green") if row["holds"] else Text("✗", "bold red"),
+                *(as_set(table, key, row[key]) for key in table.settings),
                 row["expectation"],
                 row["model"],
                 row["found"] + ("" if row["holds"] else f" ({row['place']})"),
@@ -152,7 +162,24 @@ class Summary:
             for row in table
         ]
         title = f"{sum(table.columns['holds']):,} of {counted(len(table), 'expectation')} met"
-        draw(self.screen, title, ["", "expectation", "under", "found"], rows)
+        draw(self.screen, title, ["", *table.settings, "expectation", "under", "found"], rows)
+
+
+def as_text(parts: Sequence[Table], notes: Sequence[str] = ()) -> str:
+    screen = Console(file=(text := io.StringIO()), width=PIPE_WIDTH, color_system=None, force_jupyter=False)
+    for note in notes:
+        say(screen, note)
+    Summary(screen).show(parts)
+    return text.getvalue().rstrip()
+
+
+def table_as_text(table: Table) -> str:
+    screen = Console(file=(text := io.StringIO()), width=PIPE_WIDTH, color_system=None, force_jupyter=False)
+    if table and table.name == "tableau":
+        sweeps.tableaux_by_point(screen, table, everything=False)
+    else:
+        Summary(screen)._plain(table, ROWS)
+    return text.getvalue().rstrip()
 
 
 def _most_telling(rows: list[Row], room: int) -> list[Row]:
@@ -165,11 +192,14 @@ def _most_telling(rows: list[Row], room: int) -> list[Row]:
 
 
 def _surprise(row: Row) -> float:
-    """How far violations fell short of expectation, as a Poisson log likelihood ratio; else the weight."""
+    """How far violations fell short of expectation, or for a reward passed it, as a Poisson log likelihood ratio.
+
+    Without counts, it is the size of the weight.
+    """
     if "observed" not in row:
-        return float(row["value"] or 0)
-    o, e = row["observed"], row["expected"]
-    return float(e - o + (o * math.log(o / e) if o else 0)) if o < e else 0.0
+        return abs(row["value"] or 0)
+    o, e = row["observed"], max(row["expected"], sys.float_info.epsilon)
+    return float(e - o + (o * math.log(o / e) if o else 0)) if (o > e if row["value"] < 0 else o < e) else 0.0
 
 
 def _grouped(rows: list[list[object]], labels: int) -> list[list[object]]:

@@ -4,13 +4,14 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from grammarlang.formats.text import read_number
 from grammarlang.tables import Table, unused
 
 FORMULA = ("=", "+", "-", "@", "\t", "\r")
+CALLS = "(|!"  # a formula needs one of these to reach a function, a program or another file
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 
 
@@ -18,13 +19,18 @@ def as_json(tables: Mapping[str, Table]) -> str:
     return json.dumps({name: list(table) for name, table in tables.items()}, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-def as_tsv(table: Table, delimiter: str = "\t") -> str:
-    columns = _spread(table) if table.name == "tableau" else table.columns
-    out = io.StringIO()
-    writer = csv.writer(out, delimiter=delimiter, lineterminator="\n")
-    writer.writerow(_inert(columns))
-    writer.writerows(zip(*map(_inert, columns.values()), strict=True))
-    return out.getvalue()
+def as_tsv(table: Table) -> str:
+    return _separated(flat(table), "\t", lambda text: bool(text[1:]) and read_number(text) is None)
+
+
+def as_stimuli(table: Table) -> str:
+    """CSV for a program that shows each cell as it is: only text that could call something is guarded."""
+    return _separated(table.columns, ",", lambda text: any(mark in text for mark in CALLS))
+
+
+def flat(table: Table) -> Mapping[str, Sequence[Any]]:
+    """The columns, with one value in each cell."""
+    return _spread(table) if table.name == "tableau" else table.columns
 
 
 def written(value: object) -> str:
@@ -55,11 +61,15 @@ def _spread(tableau: Table) -> dict[str, Sequence[Any]]:
     return columns
 
 
-def _inert(cells: Iterable[Any]) -> list[Any]:
-    """An apostrophe keeps a spreadsheet from running text as a formula."""
-    return [
-        "'" + cell
-        if isinstance(cell, str) and cell.startswith(FORMULA) and cell[1:] and read_number(cell) is None
-        else cell
-        for cell in cells
-    ]
+def _separated(columns: Mapping[str, Sequence[Any]], delimiter: str, risky: Callable[[str], bool]) -> str:
+    def inert(cells: Iterable[Any]) -> list[Any]:
+        """An apostrophe keeps a spreadsheet from running text as a formula."""
+        return [
+            "'" + cell if isinstance(cell, str) and cell.startswith(FORMULA) and risky(cell) else cell for cell in cells
+        ]
+
+    out = io.StringIO()
+    writer = csv.writer(out, delimiter=delimiter, lineterminator="\n")
+    writer.writerow(inert(columns))
+    writer.writerows(zip(*map(inert, columns.values()), strict=True))
+    return out.getvalue()
