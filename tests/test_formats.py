@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grammarlang import load
+from grammarlang import GrammarError, load
 from grammarlang.formats.forms import Alphabet, Unreadable
 
 SEGMENTS = 'segments p t ã kʼ ɡ NA 0 `"` a A\n'
@@ -35,9 +35,9 @@ VARIANTS = {
 }
 
 
-def read(desk, content, lines=""):
+def read(desk, content, lines="", segments=SEGMENTS):
     desk.write("words.txt", content if isinstance(content, bytes) else content.encode())
-    program = load(desk.write("grammar.phon", f'{SEGMENTS}data words from "words.txt"\n{lines}'))
+    program = load(desk.write("grammar.phon", f'{segments}data words from "words.txt"\n{lines}'))
     data = program.data["words"]
     return list(zip(program.grammar.inventory.spell(data.forms), data.frequencies, *data.columns.values(), strict=True))
 
@@ -52,6 +52,33 @@ def test_without_a_header_a_number_after_the_form_is_its_frequency(desk):
     assert read(desk, "pa\t3\nta\n") == [("p a", 3), ("t a", 1)]
     assert read(desk, "pa\tgood\nta\tbad\n") == [("p a", 1, "good"), ("t a", 1, "bad")]
     assert read(desk, "3\tpa\n", "  columns rating, form\n") == [("p a", 1, "3")]
+
+
+@pytest.mark.parametrize(
+    "text", ["pa\t\t3\ntata\t1\n", "pa 3\ntata\n", "p a      3\nt a t a  1\n", "p a\t3\ntata\t1\nt\t0\nat\t0"]
+)
+def test_frequencies_may_be_lined_up_and_one_form_spaced_among_unspaced_ones(desk, text):
+    assert read(desk, text, segments="segments p t a\n")[:2] == [("p a", 3), ("t a t a", 1)]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("pa,1,200\nta,3\n", "column 3 holds numbers"),
+        ("pa\tta\ntata\tpat\n", "column 2 holds forms"),
+        ("p\ta\nt\ta\n", "column 2 holds forms"),
+        ("pa\t50%\nta\t50%\n", "`50%` is not a frequency"),
+        ("pa\nta ta\npat\n", "there is a space in this form"),
+        ("p a 1\nt a 2\n", "`1` is not a declared segment"),
+    ],
+)
+def test_a_list_without_a_header_loses_nothing_in_silence(desk, text, cause):
+    with pytest.raises(GrammarError, match=cause):
+        read(desk, text, segments="segments p t a\n")
+
+
+def test_a_tie_bar_may_be_left_out_and_our_guard_against_formulas_is_read_back(desk):
+    assert read(desk, "'@ tʃ\n", segments="segments t͡ʃ @\n") == [("@ t͡ʃ", 1)]
 
 
 def test_a_quotation_mark_can_be_a_segment(desk):
@@ -80,16 +107,19 @@ def test_a_chart_reads_the_same_however_it_was_saved(desk, chart):
 
 
 @given(st.sets(st.text("abc", min_size=1, max_size=3), min_size=1), st.text("abc", min_size=1, max_size=8))
-def test_an_unspaced_form_is_cut_by_longest_match(segments, text):
-    alphabet, rest, cut = Alphabet(sorted(segments)), text, []
+def test_an_unspaced_form_is_cut_by_longest_match_or_else_in_the_only_way(segments, text):
+    def cuts(rest):
+        fitting = sorted((segment for segment in segments if rest.startswith(segment)), key=len, reverse=True)
+        return [[segment, *cut] for segment in fitting for cut in cuts(rest.removeprefix(segment))] if rest else [[]]
+
+    alphabet, rest = Alphabet(sorted(segments)), text
     while fitting := [segment for segment in segments if rest.startswith(segment)]:
-        cut.append(max(fitting, key=len))
-        rest = rest.removeprefix(cut[-1])
-    if rest:
+        rest = rest.removeprefix(max(fitting, key=len))
+    if rest and len(cuts(text)) != 1:
         with pytest.raises(Unreadable):
             alphabet.read(text, spaced=False)
     else:
-        assert [alphabet.segments[number] for number in alphabet.read(text, spaced=False)] == cut
+        assert [alphabet.segments[number] for number in alphabet.read(text, spaced=False)] == cuts(text)[0]
 
 
 @pytest.mark.parametrize(

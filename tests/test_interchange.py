@@ -102,7 +102,8 @@ def test_praat_learns_from_the_exported_four_level_grammar_what_we_do(desk):
 def test_an_unbounded_grammar_goes_out_with_its_typology(desk):
     assert desk("export", shipped()["devoicing.phon"], "--to", "otsoft", "--out", "out").exit_code == 0
     desk.write(
-        "again.phon", desk("import", "out/devoicing.txt").stdout + 'report typology\n  "/bad/"\n  "/bakt/"\n  "/ab/"\n'
+        "again.phon",
+        desk("import", "out/devoicing.txt").stdout + 'report typology\n  theory ot\n  "/bad/"\n  "/bakt/"\n  "/ab/"\n',
     )
     assert desk.json("run", "again.phon")["typology"] == desk.json("run", shipped()["devoicing.phon"])["typology"]
     assert "already holds" in desk.refuses("export", shipped()["devoicing.phon"], "--to", "otsoft", "--out", "out")

@@ -264,3 +264,34 @@ def test_a_word_outside_the_pool_has_a_penalty_and_no_probability(desk):
         "segments p a\nnormalize pooled 1 to 2\nstructural\n  * p weight 0\ndata w\n  [a]\n  [aaa]\nreport scores\n"
     )
     assert [row["log_probability"] for row in tables["scores"]] == [approx(-1.791759), None]  # ln(1 / 6)
+
+
+def test_except_drops_a_word_however_it_is_syllabified():
+    text = "data real\n  [pa.ta]\n  [mi]\ndata words\n  [pata]\n  [pat.a]\n  [m.i]\n  [ni]\n  except real\n"
+    assert forms(text) == ["p a t . a", "n i"]
+
+
+def test_two_sets_of_one_size_do_not_take_the_same_rows():
+    text = "data words from all C V C\n  take 5\ndata again from all C V C\n  take 5\n"
+    assert forms(text) == forms(text) != forms(text, "again")
+
+
+def test_a_name_may_leave_out_the_plus_that_a_pattern_may(desk):
+    text = SOUNDS + "structural weight 2\n  OCP-Place([labial])\nexpect\n  OCP-Place([labial]).left = 2\n"
+    assert desk.run(text)["expectations"][0]["holds"]
+
+
+def test_setting_another_kind_of_model_leaves_the_old_kinds_settings_aside(desk):
+    text = SOUNDS + "data d\n  [pa]\ntrain m\n  induce 2\n  variance 3\n"
+    assert (
+        desk.run(text, "--set", "model=ngram")["fit"]
+        == desk.run(SOUNDS + "data d\n  [pa]\ntrain m\n  model ngram\n")["fit"]
+    )
+
+
+@pytest.mark.parametrize("settings", ["induce 2", "model ngram", "model onset-rime\n  vowels {a `_`}\n  stressed {a}"])
+def test_a_saved_model_holds_segments_that_are_punctuation(desk, settings):
+    text = 'segments a `_` `]` `_1`\nfeatures\n  f + a `_` - other\n  g + a `]` - other\ndata d\n  "] a"\n  [_1 _]\n'
+    desk.run(f"{text}train m\n  {settings}\n", "--out", "out")
+    words = desk.write("words.txt", "] _\n_1 a\n")
+    assert desk.json("score", "out/m.phon", words) == desk.json("score", "grammar.phon", words)

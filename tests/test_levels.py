@@ -327,3 +327,45 @@ def test_features_from_ipa_know_keyboard_and_untied_spellings(desk):
 def test_a_keyword_that_cannot_be_meant_is_a_segment(desk):
     grammar = "segments at most p\nstructural\n  * p at most weight 2\n"
     assert desk.json("check", desk.write("grammar.phon", grammar))["constraints"][0]["pattern"] == "* p at most"
+
+
+def test_standard_vowels_differ_in_just_the_features_that_a_phonologist_expects(desk):
+    text = "segments i y ɯ u e ø ɤ o\nfeatures from ipa\nlevels /a/ [b]\ngen a -> b\n  change high, back, round\n"
+    assert len(tableau(desk, text + "faithfulness\n  Ident(high)\n", "/i/", "--show", "all")) == 8
+
+
+@pytest.mark.parametrize("brackets", ["⟨⟩ ⟦⟧", "«» {}", "{} []", "[] {}"])
+def test_any_brackets_may_hold_forms_and_pairs_of_forms(desk, brackets):
+    (a, b), (c, d) = brackets.split()
+    text = f"segments p t a\nlevels {a}in{b} {c}out{d}\ngen in -> out\n  change p -> t\n"
+    text += f"faithfulness\n  A: * {a}pa{b} {c}pa{d}\n  B: any difference\nranking A≫B\n"
+    assert desk.run(text + f"expect\n  {a}pa{b} -> {c}ta{d}\n  {a}ap{b} -> {c}ap{d}\n")["expectations"][1]["holds"]
+
+
+FINAL = "segments t d a\nlevels /underlying/ [surface]\ngen underlying -> surface\n  change d -> t\nstructural\n  A: * d #\n"
+
+
+@pytest.mark.parametrize("header", ["underlying,surface,frequency", "input,output,count", "Input,Surface,Tokens"])
+def test_columns_go_by_their_usual_names(desk, header):
+    desk.write("d.csv", f"{header}\nad,at,9\nad,ad,1\nda,,5\n")
+    (fit,) = desk.run(FINAL + 'data d from "d.csv"\ntrain m\n  theory maxent\n  variance none\n')["fit"]
+    assert (fit["tokens"], fit["log_likelihood"]) == (10, approx(9 * math.log(0.9) + math.log(0.1)))
+
+
+def test_tableaux_without_frequencies_leave_the_one_data_set_as_the_default(desk):
+    text = 'tableaux t\n  "a" "x" A=1\n  "a" "y" B=1\ndata d\n  "a" "x"\ntrain m\n  learner rcd\nreport ranking\n'
+    assert desk.run(text)["ranking"] == [{"data": "d", "higher": "B", "lower": "A"}]
+
+
+@pytest.mark.parametrize(
+    ("weight", "cause"), [(0, "inserting `a` costs nothing"), (-1, "`Dep(a)` rewards inserting `a`")]
+)
+def test_a_written_weight_cannot_make_an_endless_edit_free(desk, weight, cause):
+    text = f"segments t a\nlevels /i/ [o]\ngen i -> o\n  insert a\ntheory hg\nfaithfulness\n  Dep(a) weight {weight}\n"
+    assert cause in desk.refuses("eval", desk.write("g.phon", text), "/t/")
+
+
+@pytest.mark.parametrize("report", ["typology", "tableau", "tableau\n  show contenders", "frequencies", "ranking"])
+def test_an_input_without_candidates_is_named_by_its_row(desk, report):
+    text = "segments t a\nlevels /i/ [o]\ngen i -> o\n  syllables t a\nstructural\n  * t\n"
+    assert "g.phon:8" in desk.refuses("run", desk.write("g.phon", text + f"data d\n  /tt/ [tt]\nreport {report}\n"))

@@ -53,7 +53,7 @@ def test_the_report_on_rankings_is_what_trying_all_of_them_shows(tableaux):
     necessary = {(a, b) for a, b in permutations(range(CONSTRAINTS), 2) if all(o.index(a) < o.index(b) for o in orders)}
     direct = {(a, b) for a, b in necessary if not any({(a, c), (c, b)} <= necessary for c in range(CONSTRAINTS))}
     assert {(int(row["higher"][1]), int(row["lower"][1])) for row in tables["ranking"] if row["lower"]} == direct
-    for row in tables["choices"]:
+    for row in tables["alternatives"]:
         higher, lower = [int(name[1]) for name in row["higher"].split(" or ")], int(row["lower"][1])
         assert all(min(map(order.index, higher)) < order.index(lower) for order in orders)
 

@@ -1,6 +1,6 @@
 """Deriving data sets: joining, spelling out, filtering and rewriting."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
@@ -27,6 +27,7 @@ from grammarlang.phonology.data import (
     condition,
 )
 from grammarlang.phonology.inventory import SYLLABLE_EDGE, WORD_EDGE, Form
+from grammarlang.phonology.levels import plain
 from grammarlang.phonology.patterns import ANY_EDGE, EDGE, Pattern, extent
 from grammarlang.tables import Row, unused
 
@@ -88,8 +89,7 @@ class Datasets(dict[str, Data]):
                     )
                 return data.rows([row for row, cell in enumerate(cells) if (cell == value) == wanted])
             case Except(name):
-                others = set(self[name].forms)
-                return data.rows([row for row, form in enumerate(data.forms) if form not in others])
+                return data.rows(_absent(data.forms, self[name].forms))
             case Replace():
                 return replace(data, forms=[_rewrite(form, step) for form in data.forms])
             case CountTypes():
@@ -101,8 +101,8 @@ class Datasets(dict[str, Data]):
             case Within():
                 return self._within(step, data, place)
             case Take(number, by):
-                # A random draw that is the same on every run, in the rows' own order.
-                turn = np.random.default_rng(0).permutation(len(data)).argsort().tolist()
+                # A random draw that is the same on every run, but not for every set; in the rows' own order.
+                turn = np.random.default_rng(list(data.name.encode())).permutation(len(data)).argsort().tolist()
                 groups = data.groups(by).values()
                 return data.rows(sorted(row for rows in groups for row in sorted(rows, key=turn.__getitem__)[:number]))
 
@@ -152,6 +152,17 @@ def _needs(recipe: Recipe) -> list[str]:
             case Within(of=other, lexicon=lexicon):
                 needs += [lexicon, other] if isinstance(other, str) else [lexicon]
     return needs
+
+
+def _absent(forms: Sequence[Form], others: Sequence[Form]) -> list[int]:
+    """The forms that are not among the others. A form without syllable edges is any of its parses."""
+    written = set(others)
+    parsed = {plain(form) for form in written if SYLLABLE_EDGE in form}
+    return [
+        row
+        for row, form in enumerate(forms)
+        if form not in written and not (plain(form) in written if SYLLABLE_EDGE in form else form in parsed)
+    ]
 
 
 def _join(parts: list[Data], source: str | None, place: Place) -> Data:

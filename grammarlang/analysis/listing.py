@@ -23,6 +23,8 @@ def typed(judge: Judge, data: Sequence[Datum], places: Mapping[Query, Place]) ->
         places = {**places, **{datum.comprehension: datum.place for datum in data if datum.comprehension}}
     own = {datum.own: datum.place for datum in data if datum.frequency}
     found = _candidates(judge, {**places, **own})
+    if not (system.typed or model.theory.probabilistic):  # then a parse that another one bounds never matters
+        found |= {query: _unbounded(found[query]) for query in own.keys() - places.keys()}
     rows: dict[Query, list[Candidate]] = {query: found[query] for query in places}
     heard: dict[Query, list[Datum]] = defaultdict(list)
     for datum in (datum for datum in data if datum.frequency and datum.production in rows):
@@ -50,7 +52,7 @@ def typed(judge: Judge, data: Sequence[Datum], places: Mapping[Query, Place]) ->
     for query, listed in rows.items():
         lines = [row(candidate, judge.space.text(candidate.forms, query), query) for candidate in listed]
         for datum in heard[query]:
-            parses = [n for n, candidate in enumerate(listed) if judge.space.agrees(candidate.forms, datum.own)]
+            parses = [n for n, candidate in enumerate(listed) if candidate in found[datum.own]]
             texts = {lines[n].output for n in parses}
             # Where a row has several parses, they all go by its overt form, as hidden structure does in Praat.
             text = texts.pop() if len(texts) == 1 else judge.space.text(datum.own, query)
@@ -74,6 +76,14 @@ def _candidates(judge: Judge, places: Mapping[Query, Place]) -> dict[Query, list
                 raise error(places[query], f"`gen` cannot produce {judge.space.text(query)}")
             found.append(listed or contest.unbounded(n, places[query]))
     return dict(zip(queries, found, strict=True))
+
+
+def _unbounded(candidates: list[Candidate]) -> list[Candidate]:
+    def bounds(one: Candidate, other: Candidate) -> bool:
+        gaps = [other.marks.get(c, 0) - one.marks.get(c, 0) for c in one.marks | other.marks]
+        return any(gaps) and min(gaps) >= 0
+
+    return [own for own in candidates if not any(bounds(other, own) for other in candidates)]
 
 
 def _flat(judge: Judge, query: Query, whole: bool = False) -> str:

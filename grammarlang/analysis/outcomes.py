@@ -68,7 +68,12 @@ class Judge:
         return [*marked, (False, len(self._depths), 0)]
 
     def contests(self, queries: Sequence[Query]) -> Iterator["Contest"]:
-        return (Contest(self, lattices) for lattices in self.space.contests(queries, self.model.constraints))
+        # A learner's weights are kept above 0 where an edit can repeat. Written ones are taken at their word.
+        written = not (self.theory.ranked or self.theory.probabilistic or self.model.noise or self.model.learners)
+        for lattices in self.space.contests(queries, self.model.constraints):
+            if written:
+                self.space.refuse_cheap_edits(lattices, self.weights, self.names)
+            yield Contest(self, lattices)
 
     def winners(self, queries: Sequence[Query], most: int = MOST_TIES) -> list[list[Candidate]]:
         return [winners for contest in self.contests(queries) for winners in contest.winners(most)]

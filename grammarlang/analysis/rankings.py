@@ -37,12 +37,12 @@ def ranking(space: Space, contests: Contests, name: str) -> list[Table]:
     )
     choices = (
         {"data": name, "higher": " or ".join(names[c] for c in members(winners)), "lower": names[lower]}
-        for winners, lower in _choices(demands, given, everything, necessary)
+        for winners, lower in _alternatives(demands, given, everything, necessary)
     )
-    return [Table.of("strata", levels), Table.of("ranking", edges), Table.of("choices", choices)]
+    return [Table.of("strata", levels), Table.of("ranking", edges), Table.of("alternatives", choices)]
 
 
-def _choices(
+def _alternatives(
     demands: Sequence[Demand], given: Arguments, everything: int, necessary: set[tuple[int, int]]
 ) -> list[tuple[int, int]]:
     """What a Hasse diagram cannot show: that one of several constraints, none in particular, dominates another."""
@@ -89,9 +89,10 @@ def conflict(
 def warn_of_bounded(space: Space, contests: Contests, theory: Theory, diagnostics: Diagnostics) -> None:
     """Name the rows that no ranking can make optimal, with what beats them."""
     bounded = list(_bounded(space, contests, theory))
-    for n, (row, beaters) in enumerate(bounded[:MOST_LISTED]):
+    for n, (row, side, beaters) in enumerate(bounded[:MOST_LISTED]):
         datum = contests.data[row]
-        cause = f"no {'ranking' if theory.ranked else 'positive weights'} can make {space.text(datum.own)} optimal: "
+        cause = f"no {'ranking' if theory.ranked else 'positive weights'} can make {space.text(datum.own)} optimal"
+        cause += " in comprehension: " if side else ": "
         cause += (
             f"{beaters[0]} always beats it" if len(beaters) == 1 else f"one of {', '.join(beaters)} always beats it"
         )
@@ -101,7 +102,7 @@ def warn_of_bounded(space: Space, contests: Contests, theory: Theory, diagnostic
         diagnostics.warn(datum.place, cause + more, "add a constraint that prefers it, or correct the row")
 
 
-def _bounded(space: Space, contests: Contests, theory: Theory) -> Iterator[tuple[int, list[str]]]:
+def _bounded(space: Space, contests: Contests, theory: Theory) -> Iterator[tuple[int, int, list[str]]]:
     lattices, table = contests.lattices, contests.table
     rows, sides = np.nonzero((table[:, 1:] >= 0) & (table[:, 1:2] != OF_PARSE))
     own, rivals = table[rows, 0], table[rows, sides + 1]
@@ -121,6 +122,7 @@ def _bounded(space: Space, contests: Contests, theory: Theory) -> Iterator[tuple
             candidates = (space.candidate(lattices.labels[path].tolist()) for path in paths)
             yield (
                 int(rows[case]),
+                int(sides[case]),
                 list(dict.fromkeys(space.text(c, contests.queries[rivals[case]]) for c in candidates)),
             )
 

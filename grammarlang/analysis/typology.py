@@ -1,6 +1,6 @@
 """Factorial typology, from each input's contenders."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import reduce
 
 import numpy as np
@@ -19,11 +19,11 @@ MOST_LANGUAGES = 200_000
 MOST_STEPS = 60_000_000  # partial rankings that differ in their effect, times constraints
 
 
-def typology(space: Space, inputs: Sequence[Query], theory: Theory, place: Place) -> Table:
+def typology(space: Space, inputs: Mapping[Query, Place], theory: Theory, place: Place) -> Table:
     """A language is a set of winners for each input, whatever alignments those forms have."""
     constraints, fixed = range(len(space.system.constraints)), space.system.fixed
-    batches = [(lattices, n) for lattices in space.contests(inputs, constraints) for n in range(len(lattices))]
-    fronts = [front(lattices, n, place) for lattices, n in batches]
+    batches = [(lattices, n) for lattices in space.contests(list(inputs), constraints) for n in range(len(lattices))]
+    fronts = [front(lattices, n, row) for (lattices, n), row in zip(batches, inputs.values(), strict=True)]
     languages = (ranked if theory.ranked else weighted)([own.profiles for own in fronts], fixed, place)
     winners: list[list[tuple[str, ...]]] = []
     for column, (query, own, (lattices, _)) in enumerate(zip(inputs, fronts, batches, strict=True)):

@@ -23,9 +23,15 @@ def check_system(grammar: Multilevel, space: Space, diagnostics: Diagnostics) ->
             ):
                 diagnostics.warn(c.place, f"nothing can violate `{c.name}`", f"no form contains `{c.body}`")
     diagnostics.stop_on_errors()
-    for number in space.idle():
-        c = system.constraints[number]
-        diagnostics.warn(c.place, f"nothing can violate `{c.name}`", "`gen` offers no such correspondence")
+    idle = set(space.idle())
+    # A family of constraints on pairs of forms is expected to have members that nothing violates.
+    busy = {c.place for n, c in enumerate(system.constraints) if n not in idle}
+    for c in (system.constraints[number] for number in sorted(idle)):
+        if isinstance(c.body, Correspondence):
+            diagnostics.warn(c.place, f"nothing can violate `{c.name}`", "`gen` offers no such correspondence")
+        elif c.place not in busy:
+            diagnostics.warn(c.place, f"nothing can violate `{c.name}`", "`gen` offers no such pair of forms")
+            busy.add(c.place)
     dotted = any(gen.syllable for gen in system.gens) or any(SYLLABLE_EDGE in form for form in _forms(grammar))
     for c in () if dotted else system.constraints:
         seen = Pattern(c.body.left + c.body.right) if isinstance(c.body, Correspondence) else c.body

@@ -131,7 +131,8 @@ def _batch(course: Course, space: Space, contests: Contests, about: Row) -> Plan
     tasks = [Task(course.name, fitter.seconds, partial(fitter.estimate, fold)) for fold in (None, *range(course.folds))]
 
     def finish(outcomes: list[Estimate]) -> Outcome:
-        (best, *folds), tokens, size = outcomes, float(contests.frequencies.sum()), len(course.constraints)
+        (best, *folds), size = outcomes, len(course.constraints)
+        tokens = float(sum(datum.frequency for datum in contests.data if datum.own != datum.production))
         fit = about | {
             "log_likelihood": best.log_likelihood,
             "held_out": sum(fold.held_out for fold in folds) / tokens if folds else None,

@@ -63,7 +63,7 @@ def _tableaux(program: Mappings, name: str, tool: str) -> dict[str, bytes]:
         kind = "PairDistribution" if pairs and len(pairs[0].forms) == 2 else "Distributions"
         return files | ({f"{stem}.{kind}": praat.write_distribution(pairs).encode()} if pairs else {})
     if flat or (tableaux.overt and tool != "hidden"):
-        repair = "write `--to praat`" + ("" if flat else " or `--to hidden`")
+        repair = "write `--to praat`" + ("" if flat else " or `--to hidden`, or give each row's full structure")
         raise error(program.place, f"`{tool}` cannot hold {'several levels' if flat else 'hidden structure'}", repair)
     default = Prior(0, course.variance if course else math.inf)
     priors = [grammar.system.constraints[number].prior or default for number in model.constraints]

@@ -192,7 +192,7 @@ class Mappings(Program):
                 return ranking(space, contests, inquiry.data or "listed")
         from grammarlang.analysis.typology import typology
 
-        inputs = list(dict.fromkeys(datum.production or datum.own for datum in rows))
+        inputs = {datum.production or datum.own: datum.place for datum in rows}
         return [typology(space, inputs, theory, inquiry.place) for theory in inquiry.theories]
 
     def _questions(self, data: Sequence[Datum]) -> Iterator[Question]:

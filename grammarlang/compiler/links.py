@@ -49,8 +49,19 @@ class Link:
         """The edit that a column stands for, and the line that offers it."""
         upper, lower = self.offered[column]
         symbol, runs = (upper[0], self.gen.deletions) if upper else (lower[0], self.gen.insertions)
-        place = next((run.place for run in runs if symbol in run.segments), self.gen.empty or self.gen.place)
-        return f"{'deleting' if upper else 'inserting'} `{self.system.inventory.members(frozenset([symbol]))}`", place
+        segment = self.system.inventory.members(frozenset([symbol]))
+        if place := next((run.place for run in runs if symbol in run.segments), None):
+            return f"{'deleting' if upper else 'inserting'} `{segment}`", place
+        return f"adding `{segment}` to a form under `∅`", self.gen.empty or self.gen.place
+
+    def idle(self) -> list[int]:
+        marking = {number for machine in self.judges for number in machine.marks.indices.tolist()}
+        marking |= {number for _, _, marks, _ in self.listed for number, _ in marks}
+        entries = (((morpheme.meaning,), form) for morpheme in self.gen.morphemes for form in morpheme.forms)
+        marking |= {number for entry in entries for number, _ in self.pair_marks(*entry)}
+        return [
+            n for n, c in self.constraints.items() if isinstance(c.body, Correspondence | FormPair) and n not in marking
+        ]
 
     def _machines(self, upward: bool) -> list[Machine]:
         known, other = (self.level + 1, self.level) if upward else (self.level, self.level + 1)

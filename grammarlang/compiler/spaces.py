@@ -12,6 +12,7 @@ from grammarlang.compiler import tables
 from grammarlang.compiler.automata import compile_pattern
 from grammarlang.compiler.links import Link
 from grammarlang.compiler.machines import Shape, judging, sparse
+from grammarlang.engine.arrays import Floats, Integers
 from grammarlang.engine.composition import MOST_ARCS, Machine, TooLarge, compose
 from grammarlang.engine.exact import Paths
 from grammarlang.engine.lattices import NOTHING, Lattices, offsets
@@ -54,18 +55,23 @@ class Space(ABC):
         return [self.candidate(labels[start:end]) for start, end in pairwise(starts)]
 
     def refuse_free_edits(self, lattices: Lattices) -> None:
-        g = lattices.graphs
-        free = np.flatnonzero(lattices.looping & (np.diff(lattices.marks.indptr) == 0)[g.kinds])
-        if len(free):
-            from scipy.sparse.csgraph import connected_components  # slow to import, and seldom needed
+        if len(kinds := _endless(lattices, np.diff(lattices.marks.indptr) == 0)):
+            edit, place = self.fault(lattices, kinds)
+            cause = f"{edit} violates no constraint, so it can be repeated without end"
+            raise error(place, cause, "add a constraint against it, such as `Dep([])` or `Max([])`, or `at most 1`")
 
-            sources, targets = (g.first_node[lattices.owners[free]] + ends[free] for ends in (g.sources, g.targets))
-            graph = csr_array((np.ones(len(free)), (sources, targets)), (len(g.blocks),) * 2)
-            _, components = connected_components(graph, connection="strong")
-            if len(cyclic := free[components[sources] == components[targets]]):
-                edit, place = self.fault(lattices, g.kinds[cyclic])
-                cause = f"{edit} violates no constraint, so it can be repeated without end"
-                raise error(place, cause, "add a constraint against it, such as `Dep([])` or `Max([])`, or `at most 1`")
+    def refuse_cheap_edits(self, lattices: Lattices, weights: Floats, names: Sequence[str]) -> None:
+        """The same in HG, where a weight may be 0 or less."""
+        for constraint in np.flatnonzero(lattices.on_cycles & (weights < 0)).tolist() if (weights < 0).any() else ():
+            marked = lattices.marks[:, [constraint]].toarray()[:, 0] != 0
+            kinds = lattices.graphs.kinds[lattices.looping]
+            edit, place = self.fault(lattices, kinds[marked[kinds]])
+            cause = f"`{names[constraint]}` rewards {edit}, which can be repeated without end"
+            raise error(place, cause, "give it a weight above 0, or add `at most 1`")
+        if (weights == 0).any() and len(kinds := _endless(lattices, lattices.marks @ weights == 0)):
+            edit, place = self.fault(lattices, kinds)
+            cause = f"with these weights, {edit} costs nothing, so it can be repeated without end"
+            raise error(place, cause, "give a constraint against it a weight above 0, or add `at most 1`")
 
     def diverges(self, lattices: Lattices, model: str) -> GrammarError:
         edit, place = self.fault(lattices, lattices.graphs.kinds[lattices.looping])
@@ -73,7 +79,7 @@ class Space(ABC):
         return error(place, cause, "weigh the constraints against it more heavily, or add `at most 2`")
 
     def idle(self) -> list[int]:
-        """The constraints on correspondence that no candidate can violate."""
+        """The constraints on correspondence, or on pairs of forms, that no candidate can violate."""
         return []
 
     def fault(self, lattices: Lattices, kinds: Sequence[int] | np.ndarray) -> tuple[str, Place]:
@@ -220,10 +226,7 @@ class Generated(Space):
         return judging(self._shape, level, symbols, automata, [])
 
     def idle(self) -> list[int]:
-        marking = {
-            number for link in self._links for machine in link.judges for number in machine.marks.indices.tolist()
-        }
-        return [number for link in self._links for number in link.correspondences if number not in marking]
+        return [number for link in self._links for number in link.idle()]
 
     def fault(self, lattices: Lattices, kinds: Sequence[int] | np.ndarray) -> tuple[str, Place]:
         faults = [
@@ -261,6 +264,19 @@ class Generated(Space):
         if beside is not None and chain.count(None) == len(chain) - 2 == _chain(beside).count(None) - 1:
             chain = tuple([form if other is None else None for form, other in zip(chain, _chain(beside), strict=True)])
         return spell_chain(self._levels, chain)
+
+
+def _endless(lattices: Lattices, free: np.ndarray) -> Integers:
+    """The kinds of arc on the cycles that have only free kinds."""
+    g = lattices.graphs
+    if not len(arcs := np.flatnonzero(lattices.looping & free[g.kinds])):
+        return arcs
+    from scipy.sparse.csgraph import connected_components  # slow to import, and seldom needed
+
+    sources, targets = (g.first_node[lattices.owners[arcs]] + ends[arcs] for ends in (g.sources, g.targets))
+    graph = csr_array((np.ones(len(arcs)), (sources, targets)), (len(g.blocks),) * 2)
+    _, components = connected_components(graph, connection="strong")
+    return g.kinds[arcs[components[sources] == components[targets]]]
 
 
 def space_of(system: System) -> Space:

@@ -12,7 +12,9 @@ from grammarlang.phonology.inventory import MORPHEME_EDGE, SYLLABLE_EDGE, Form
 from grammarlang.phonology.spelling import INVISIBLE
 
 LOOK_ALIKES = str.maketrans("ɡʼ’‘′ː꞉", "g''''::")
+UNTIED = str.maketrans("", "", "\u0361\u035c")
 RESERVED = "-+=()ˈˌσμ"
+SPACE = re.compile(r"\S\s+\S")
 MOST_LISTED = 20
 
 
@@ -31,7 +33,7 @@ class Alphabet:
         self.numbers = {symbol: number for number, symbol in enumerate(segments)}
         self._alike: dict[str, list[int]] = {}
         for number, symbol in enumerate(segments):
-            self._alike.setdefault(symbol.translate(LOOK_ALIKES), []).append(number)
+            self._alike.setdefault(symbol.translate(LOOK_ALIKES).translate(UNTIED), []).append(number)
         # Cutting works on decomposed text, where a tone mark can be a segment of its own.
         edges = {".": SYLLABLE_EDGE} | ({"-": MORPHEME_EDGE} if morphemes else {})
         self._edges = {mark: edge for mark, edge in edges.items() if mark not in self.numbers}
@@ -40,12 +42,12 @@ class Alphabet:
 
     def find(self, symbol: str) -> int | None:
         """The segment, or the only one that looks like it."""
-        alike = self._alike.get(symbol.translate(LOOK_ALIKES), [])
+        alike = self._alike.get(symbol.translate(LOOK_ALIKES).translate(UNTIED), [])
         return self.numbers.get(symbol, alike[0] if len(alike) == 1 else None)
 
     def read_all(self, texts: Sequence[str], place: Callable[[int], Place], diagnostics: Diagnostics) -> list[Form]:
-        """Forms that stand together: if any is spaced, all are. Like faults are reported once, with a count."""
-        spaced = any(map(re.compile(r"\S\s+\S").search, texts))
+        """Forms that stand together. Like faults are reported once, with a count."""
+        spaced = self.mostly_spaced(texts)
         forms: list[Form] = []
         faults: dict[str, tuple[Unreadable, list[int]]] = {}
         for row, text in enumerate(texts):
@@ -66,6 +68,11 @@ class Alphabet:
             self._warn_of_other_cuts(texts, forms, place, diagnostics)
         return forms
 
+    def mostly_spaced(self, texts: Sequence[str]) -> bool:
+        """If so, a form without spaces is one segment. Otherwise it is cut into segments."""
+        spaced = sum(map(bool, map(SPACE.search, texts)))
+        return spaced > 0 and 2 * spaced >= sum(text.strip() not in self.numbers for text in texts)
+
     def read(self, text: str, spaced: bool) -> Form:
         try:
             if spaced:
@@ -85,8 +92,22 @@ class Alphabet:
             return ()
         if text[0] + text[-1] == "[]" and "[" not in self.numbers:
             return self.read(text[1:-1], spaced)
+        if not spaced and SPACE.search(text):
+            if all(symbol in self._edges or self.find(symbol) is not None for symbol in text.split()):
+                return self.read(text, spaced=True)
+            for word in text.split():
+                self.read(word, spaced=False)
+            repair = "remove it, or put each word on its own line"
+            raise Unreadable(text, "there is a space in this form, and the other forms have none", repair)
         if not spaced:
-            raise self._stuck(text)
+            # The longest match may lead to a dead end.
+            cuts = self._cuts(text) if len(text) <= LONGEST_FORM else []
+            if len(cuts) > 1:
+                cause = f"`{text}` could be `{_composed(cuts[0])}` or `{_composed(cuts[1])}`"
+                raise Unreadable(text, cause, "put spaces between the segments to settle it")
+            if not cuts:
+                raise self._stuck(text)
+            return tuple(map(self._pieces.__getitem__, cuts[0].split()))
         form = []
         for symbol in text.translate({ord(mark): f" {mark} " for mark in self._edges}).split():
             segment = self._edges.get(symbol, self.find(symbol))

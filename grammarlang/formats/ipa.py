@@ -16,6 +16,10 @@ FEATURES = {
 }  # fmt: skip
 PLACE = ("labial", "coronal", "anterior", "distributed", "high", "low", "back")
 
+# Stray values would keep `change round` from reaching u from ɯ, so the table is evened out: these, no labial
+# vowels, and minus for a missing height or release.
+CORRECTIONS = [("ɯ", "tense", 1), ("ʌ", "tense", -1), ("ɮ", "ant", 1), ("ɳ", "distr", -1)]
+
 # Keyboard and older spellings, and tie bars above and below, which may be left out.
 SPELLINGS = str.maketrans(
     {"g": "ɡ", "'": "ʼ", "’": "ʼ", ":": "ː", "ʧ": "tʃ", "ʤ": "dʒ", "ʦ": "ts", "ʣ": "dz", "ɚ": "ə˞", "ɝ": "ɜ˞"}
@@ -24,8 +28,16 @@ SPELLINGS = str.maketrans(
 
 
 def ipa_features(symbol: str) -> dict[str, int] | None:
-    row = _table().get(_key(symbol))
-    return {name: VALUES[row[short]] for short, name in FEATURES.items()} if row else None
+    if not (row := _table().get(key := _key(symbol))):
+        return None
+    values = {name: VALUES[row[short]] for short, name in FEATURES.items()}
+    values |= {name: -1 for name in ("delayed_release", "high", "low") if not values[name]}
+    if values["syllabic"] > 0 > values["consonantal"]:
+        values["labial"] = -1
+    for letter, short, value in CORRECTIONS:
+        if key[0] == letter and row[short] == _table()[letter][short]:  # unless a diacritic has changed it
+            values[FEATURES[short]] = value
+    return values
 
 
 @cache

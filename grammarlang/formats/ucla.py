@@ -36,7 +36,8 @@ def read_grammar(sheet: Sheet) -> Iterator[Learned]:
     rows = sheet.rows
     entries: list[tuple[int, str, str, str, str]]
     if rows[0][0] == "word" and len(rows) > 2:
-        entries = [(2, text, tier, weight, "") for text, tier, weight in list(zip(*rows[:3], strict=False))[2:]]
+        columns = list(zip(*rows[:3], strict=False))[2:]
+        entries = [(2, text, tier, weight, "") for text, tier, weight in columns if text != "annotation"]
     elif rows[0][0] == "projection":
         entries = [(n, r[1], r[0], r[2], r[-1]) if len(r) > 2 else (n, "", "", "", "") for n, r in enumerate(rows) if n]
     else:

@@ -1,5 +1,6 @@
 """Tables of forms, with their frequencies and labels."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,8 @@ from grammarlang.formats.text import read_number
 from grammarlang.phonology.data import Column, Data
 
 LARGEST_FREQUENCY = 1e15
+NUMERIC = re.compile(r"[-−+]?[.,]?[0-9][0-9.,'\s]*(?:[eE][-+]?[0-9]+|%)?")  # meant as a number, if not one
+LINED_UP = re.compile(r"(\S+|.*\s)\s([0-9.,]+)")
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,8 @@ def read_wordlist(
     count = _position(headings, layout.frequency, "frequency", sheet, first) if layout.counted else None
     forms, frequencies = None, [1.0] * (len(sheet.rows) - first)
     with diagnostics.recover():
-        forms = alphabet.read_all(sheet.column(form, first), lambda row: sheet.place(first + row), diagnostics)
+        texts = [_unguarded(cell, alphabet) if cell[:1] == "'" else cell for cell in sheet.column(form, first)]
+        forms = alphabet.read_all(texts, lambda row: sheet.place(first + row), diagnostics)
     if count is not None:
         frequencies = _frequencies(sheet, count, first, "" if first or layout.headings else "1", diagnostics)
     if forms is None:
@@ -68,7 +72,7 @@ def _headings(sheet: Sheet, layout: Layout, alphabet: Alphabet) -> tuple[list[st
         missing = next(c for c in named if c.name.casefold() not in map(str.casefold, cells))
         raise error(missing.place, f"`{sheet.file}` has no column `{missing.name}`", suggest(missing.name, cells))
     top = sheet.rows[0]
-    spaced = any(" " in row[0] for row in sheet.rows[1:100])
+    spaced = alphabet.mostly_spaced([row[0] for row in sheet.rows[1:100]])
     if not _is_form(top[0], spaced, alphabet):
         if "form" in map(str.casefold, top):
             return top, 1
@@ -78,15 +82,45 @@ def _headings(sheet: Sheet, layout: Layout, alphabet: Alphabet) -> tuple[list[st
                 f"`{top[0]}` is not a form made of declared segments",
                 "if this row is a header, " + layout.how_to_name.format(top[0]),
             )
+    _line_up(sheet, alphabet)
     headings = ["form"] + [""] * (max(map(len, sheet.rows)) - 1)
-    if layout.counted and any(read_number(cell.replace(",", "")) is not None for cell in sheet.column(1, 0) if cell):
-        headings[1] = "frequency"
+    for column in range(1, len(headings)) if layout.counted else ():
+        cells = [cell for cell in dict.fromkeys(sheet.column(column, 0)) if cell]
+        numeric = [cell for cell in cells if NUMERIC.fullmatch(cell)]
+        if column == 1 and numeric:
+            headings[1] = "frequency"
+        elif cells and (len(numeric) == len(cells) or all(_is_form(cell, spaced, alphabet) for cell in cells)):
+            names = ", ".join(heading or f"label{n}" for n, heading in enumerate(headings))
+            raise error(
+                sheet.place(sheet.column(column, 0).index(cells[0]), cells[0]),
+                f"column {column + 1} holds {'numbers' if numeric else 'forms'}, and no header says what they are",
+                f"keep to one form and one frequency a row, or name the columns: `columns {names}`",
+            )
     return headings, 0
+
+
+def _line_up(sheet: Sheet, alphabet: Alphabet) -> None:
+    """People line up the frequencies in a list with spaces, or with several tabs."""
+    if all(len(row) == 1 for row in sheet.rows):
+        # After a spaced form and one space, a number may be a tone that was not declared.
+        split = [LINED_UP.fullmatch(row[0]) if row[0][-1].isdigit() else None for row in sheet.rows]
+        if any(split) and not any(NUMERIC.fullmatch(segment) for segment in alphabet.segments):
+            sheet.rows[:] = [
+                [own[1].strip(), own[2]] if own else row for row, own in zip(sheet.rows, split, strict=True)
+            ]
+    elif all(len(row) < 3 or (not any(row[1:-1]) and NUMERIC.fullmatch(row[-1])) for row in sheet.rows):
+        sheet.rows[:] = [row[:1] + row[1:][-1:] for row in sheet.rows]
+
+
+def _unguarded(cell: str, alphabet: Alphabet) -> str:
+    """In our own tables, an apostrophe keeps a spreadsheet from running a form as a formula."""
+    guarded = cell[1:2] in tuple("=+-@") and not any(segment[0] == "'" for segment in alphabet.segments)
+    return cell[1:] if guarded else cell
 
 
 def _is_form(text: str, spaced: bool, alphabet: Alphabet) -> bool:
     try:
-        alphabet.read(text, spaced)
+        alphabet.read(_unguarded(text, alphabet) if text[:1] == "'" else text, spaced)
     except Unreadable:
         return False
     return True

@@ -1,16 +1,17 @@
 """The training of a grammar with several levels."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from grammarlang.errors import GrammarError, each, error
+from grammarlang.language.observations import only_set
 from grammarlang.language.rankings import START, Constraints
 from grammarlang.language.settings import Settings, choice, known
 from grammarlang.language.source import Source
 from grammarlang.language.syntax import Node
 from grammarlang.language.training import Declared
-from grammarlang.phonology.multilevel import Course, Pairs, Stage
+from grammarlang.phonology.multilevel import Course, Datum, Pairs, Stage
 from grammarlang.phonology.theories import MAXENT, THEORIES, Theory
 
 COMMON = ("theory", "learner", "data", "constraints", "fixed", "direction", "seed")
@@ -32,7 +33,7 @@ MOST_LEARNERS = 100_000
 class Courses:
     source: Source
     constraints: Constraints
-    data: Collection[str]
+    data: Mapping[str, Sequence[Datum]]
     theory: Theory
     fixed: Pairs
     layered: bool
@@ -51,7 +52,7 @@ class Courses:
             declared.place,
             theory,
             learner,
-            next(iter(self.data)) if len(self.data) == 1 else "",
+            only_set(self.data),
             tuple(range(len(criteria))),
             {n: START if c.value is None else c.value for n, c in enumerate(criteria)},
             self.fixed,

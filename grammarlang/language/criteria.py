@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from grammarlang.errors import Place, error
 from grammarlang.formats.forms import Unreadable
@@ -68,11 +69,13 @@ class Criteria:
 
     def _bodies(self, instance: Instance) -> Iterator[Found]:
         body, scope = instance.body, instance.scope
-        if body.kind == "ban":
-            yield self._ban(instance)
+        between = instance.block != "structural" and not instance.setting("on")
+        if body.kind == "ban" and between and self._bracketed(body[0].children):
+            # Forms in square brackets or braces look like terms.
+            yield self._form_pair(instance, [replace(term, text=term.written[1:-1]) for term in body[0].children])
             return
-        if body.kind == "form_pair":
-            yield self._form_pair(instance)
+        if body.kind in ("ban", "form_pair"):
+            yield self._ban(instance) if body.kind == "ban" else self._form_pair(instance, body.children)
             return
         link = self._link(instance)
         gen, (upper, lower) = self.gens[link], self.levels[link : link + 2]
@@ -101,9 +104,16 @@ class Criteria:
                             link,
                         )
 
+    def _bracketed(self, terms: Sequence[Node]) -> bool:
+        """Whether these are two, in the brackets of neighbouring levels."""
+        ends: object = tuple((term.written[0], term.written[-1]) for term in terms)
+        return any(ends == pair for pair in pairwise(level.brackets for level in self.levels))
+
     def _link(self, instance: Instance) -> int:
         if (on := instance.setting("on")) and len(on.children) == 2:
             return link_named(on[0], on[1], self.levels, self.source)
+        if on and on[0].text not in self.reader.columns:
+            raise error(on.place, "only a pattern on one level can be kept to a tier", "narrow its terms instead")
         if on or (instance.block == "structural" and instance.body.kind != "listed"):
             repair = "move it under `faithfulness`, `lexical` or `cue`, or add `on UPPER -> LOWER`"
             raise error(instance.place, "this constraint is about two levels, and stands on one", repair)
@@ -166,10 +176,10 @@ class Criteria:
             body = replace(body, lower=free, crossed=True)
         return text, body
 
-    def _form_pair(self, instance: Instance) -> Found:
+    def _form_pair(self, instance: Instance, nodes: Sequence[Node]) -> Found:
         forms = [
             Written((node.text,), '""' if node.written[0] in QUOTES else node.written[0] + node.written[-1], node.place)
-            for node in instance.body.children
+            for node in nodes
         ]
         home = self._link(instance) if instance.block != "structural" else None
         brackets = ["".join(level.brackets) for level in self.levels]

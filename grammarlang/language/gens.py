@@ -1,14 +1,13 @@
 """What links two levels: `gen`, the lexicon, and listed candidates."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
+from itertools import combinations, product
 
-from grammarlang.errors import each, error
+from grammarlang.errors import each, error, listing
 from grammarlang.language import terms
 from grammarlang.language.levels import ChainReader, datum, link_named
-from grammarlang.language.rows import Written, written
+from grammarlang.language.rows import Written, marks_of, written
 from grammarlang.language.scope import Scope
-from grammarlang.language.settings import reference
 from grammarlang.language.syntax import Block, Node
 from grammarlang.phonology.inventory import Form, Inventory
 from grammarlang.phonology.levels import Chain, Level
@@ -87,7 +86,7 @@ class Gens:
                 rows = self.gens[link].candidates.setdefault(upper, [])
                 if any(row.form == lower for row in rows):
                     raise error(line[0].place, "this candidate is listed twice")
-                marks = {reference(mark[0]).name: mark[1].number("a number of violations") for mark in line.all("mark")}
+                marks = marks_of(line)
                 rows.append(Listed(lower, marks))
                 self.typed_marks += [(mark[0], link) for mark in line.all("mark")]
                 frequency = number.number("a frequency", 0) if (number := line.first("NUMBER")) else 0
@@ -119,9 +118,8 @@ class Gens:
             case "change" | "change_features":
                 pairs = product(*sets) if sets else self._differing(line)
                 if not (changes := {(x, y) for x, y in pairs if x != y}):
-                    self.source.diagnostics.warn(
-                        line.place, "this line changes nothing", "no two segments differ in just this"
-                    )
+                    why = "it changes a segment into itself" if sets else self._hindrance(line)
+                    self.source.diagnostics.warn(line.place, "this line changes nothing", why)
                 gen.changes |= changes
             case "swap":
                 gen.swaps |= {(x, y) for x, y in product(*(sets or [scope.everything] * 2)) if x != y}
@@ -149,18 +147,34 @@ class Gens:
                 gen.pairs |= dict.fromkeys(product(above, below))
 
     def _differing(self, line: Node) -> Iterator[tuple[int, int]]:
+        free = self._free(line)
+        fixed = [values for feature, values in self.inventory.features.items() if feature not in free]
+        changing = [values for feature, values in self.inventory.features.items() if feature in free]
+        for x, y in product(self.scope.everything, repeat=2):
+            if all(values[x] == values[y] for values in fixed) and any(values[x] != values[y] for values in changing):
+                yield x, y
+
+    def _hindrance(self, line: Node) -> str:
+        """What else tells apart the nearest two segments that differ in the features of a `change`."""
+        free, segments = self._free(line), self.inventory.segments
+        differences = {
+            (x, y): [feature for feature, values in self.inventory.features.items() if values[x] != values[y]]
+            for x, y in combinations(range(len(segments)), 2)
+        }
+        hindered = {pair: [f for f in own if f not in free] for pair, own in differences.items() if free & {*own}}
+        if not hindered:
+            return "all segments are alike in this"
+        (x, y), others = min(hindered.items(), key=lambda entry: len(entry[1]))
+        return f"`{segments[x]}` and `{segments[y]}` differ in {listing(others)} too: name that here as well"
+
+    def _free(self, line: Node) -> set[str]:
         def features(name: Node) -> tuple[str, ...]:
             if not self.scope.is_feature(name.text):
                 known, otherwise = [*self.scope.features, *self.scope.groups], "to list changes, write `change p -> b`"
                 raise self.source.unknown(name, "a feature", known, otherwise)
             return self.scope.groups.get(name.text, (name.text,))
 
-        free = {feature for named in each(features, line.children) for feature in named}
-        fixed = [values for feature, values in self.inventory.features.items() if feature not in free]
-        changing = [values for feature, values in self.inventory.features.items() if feature in free]
-        for x, y in product(self.scope.everything, repeat=2):
-            if all(values[x] == values[y] for values in fixed) and any(values[x] != values[y] for values in changing):
-                yield x, y
+        return {feature for named in each(features, line.children) for feature in named}
 
     def _fusions(self, x: int, y: int) -> set[int]:
         """The segments that take each of their feature values from one of the two."""
@@ -208,7 +222,8 @@ class Gens:
             if gen.pairs:
                 raise error(gen.place, f"the lexicon already gives `{upper.name}` its forms", "remove the pairs here")
             kinds = {morpheme.meaning: morpheme.kind for morpheme in gen.morphemes}
-            gen.word_shapes = {tuple(kinds[m] for m in form) for form in self._forms(link, data, None) if form}
+            words = [form for form in self._forms(link, data, None) if form and {*form} <= kinds.keys()]
+            gen.word_shapes = {tuple(kinds[meaning] for meaning in word) for word in words}
             usual = {shape for shape in USUAL_SHAPES if {*shape} <= {*kinds.values()}}
             gen.word_shapes |= usual or {(kind,) for kind in kinds.values()}
         results = 1 + len(gen.changes) / max(len(self.inventory.segments), 1)

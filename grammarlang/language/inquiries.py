@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from grammarlang.errors import GrammarError, each, error, listing
 from grammarlang.language.levels import ChainReader, level_named
+from grammarlang.language.observations import only_set
 from grammarlang.language.rankings import Constraints
 from grammarlang.language.rows import Reader, written
 from grammarlang.language.settings import by_key, choice, known
@@ -117,13 +118,13 @@ class Inquirer:
                 )
             inquiry = replace(inquiry, models=models)
         if "data" in REPORTS[kind] and not (rows or inquiry.data):
-            if len(self.data) != 1:
+            if not (name := only_set(self.data)):
                 raise (
                     error(place, "this report has no forms to go on", "indent some, or add a line `data NAME`")
                     if block.complete
                     else GrammarError
                 )
-            inquiry = replace(inquiry, data=next(iter(self.data)))
+            inquiry = replace(inquiry, data=name)
         return inquiry
 
     def _questions(self, row: Node) -> list[Question]:

@@ -35,6 +35,8 @@ def declare_levels(source: Source) -> list[Level]:
                 form.place, "a level needs a name of its own, in its brackets", "write, for example, `/surface/`"
             )
         levels.append(Level(form.text.strip(), (form.brackets[0], form.brackets[1])))
+    if len(levels) < 2:
+        raise GrammarError  # it is another `levels` that has several
     if len(levels) > MOST_LEVELS:
         raise error(first.head.place, f"there are more than {MOST_LEVELS} levels")
     for head in (block.head for block in source.of_kind("scale")):

@@ -1,5 +1,6 @@
 """The data of a grammar with several levels: rows of forms, written out or read from tables and Praat's files."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from grammarlang.errors import GrammarError, Place, each, error, listing, suggest
@@ -14,9 +15,22 @@ from grammarlang.language.settings import Settings, by_key, known
 from grammarlang.language.source import Source
 from grammarlang.language.syntax import Block, Node
 from grammarlang.phonology.multilevel import Datum
-from grammarlang.phonology.spelling import QUOTES
+from grammarlang.phonology.spelling import QUOTES, quoted_name
 
 STEPS = ("labelled", "count_types")
+ONE_LEVEL_STEPS = ("without", "except", "replace", "take")
+FREQUENCIES = ("count", "counts", "freq", "frequencies", "tokens", "probability")  # other names for that column
+
+
+def only_set(data: Mapping[str, Sequence[Datum]]) -> str:
+    """The data set that is meant where none is named, if there is one. Tableaux without frequencies do not count."""
+    observed = []
+    for name in data:
+        try:
+            observed += [name] * any(datum.frequency for datum in data[name])
+        except GrammarError:
+            observed.append(name)
+    return names[0] if len(names := observed or list(data)) == 1 else ""
 
 
 def declare_observations(source: Source, reader: Reader, implied: dict[str, list[Datum]]) -> Definitions[list[Datum]]:
@@ -77,6 +91,8 @@ class _Declaration:
         filters = [line for line in self.block.lines if line.kind == "labelled"]
         if not self.block.complete or self.source.file_missing:
             raise GrammarError
+        for key in layout.keys() & {*ONE_LEVEL_STEPS} - self._parts().keys():
+            raise error(layout[key].place.find(key), f"`{key}` is a step for the data of a grammar with one level")
         if origin and (rows or origin.kind == "matches"):
             raise error(
                 (rows or [origin])[0].place, "data with several levels are rows, a file, or a join of other sets"
@@ -132,6 +148,15 @@ class _Declaration:
         }
         present = [heading.casefold() for heading in table.headings]
         at = {key: table.position(node) for key, node in names.items() if key in layout or key.casefold() in present}
+        read = {*at.values(), *(table.position(line[0]) for line in filters)}
+        for n in sorted({*range(len(table.headings))} - read) if "frequency" not in at else ():
+            if all(read_number(cell) is not None for cell in table.labels(n)):
+                cause = f"the numbers under `{table.headings[n]}` are not read, so each row counts once"
+                self.source.diagnostics.warn(
+                    name.place,
+                    cause,
+                    f"if they are frequencies, add `frequency {quoted_name(table.headings[n] or ' ')}`",
+                )
         if not at.keys() & parts:
             raise error(name.place, "no column of this file holds forms", f"name one after a level: {listing(parts)}")
         return each(lambda n: self._row(table, n, at, parts), sorted(kept or ()))
@@ -147,10 +172,18 @@ class _Declaration:
             return Table(sheet, [name.text for name in layout["columns"].children], 0)
         wanted = {line.value.text.casefold() for line in layout.values()}
         own = {name.casefold() for name in parts}
+        others = {"input": self.reader.columns[0], "output": self.reader.columns[-1]}
+        others |= dict.fromkeys(FREQUENCIES, "frequency")
         for row, cells in enumerate(sheet.rows):
             headings = {cell.casefold() for cell in cells}
-            if wanted <= headings and (wanted or (own & headings and len(sheet.rows) > row + 1 and row < 10)):
-                return Table(sheet, cells, row + 1)
+            named = (own | {"input", "output"}) & headings and len(sheet.rows) > row + 1 and row < 10
+            if wanted <= headings and (wanted or named):
+                free = {
+                    a: b
+                    for a, b in others.items()
+                    if a not in own | wanted and b.casefold() not in {*headings, *layout}
+                }
+                return Table(sheet, [free.get(cell.casefold(), cell) for cell in cells], row + 1)
         if wanted:
             return Table(sheet, max(sheet.rows[:10], key=len), 1)  # which will say what it lacks
         width, levels = max(map(len, sheet.rows)), list(self.reader.columns)

@@ -7,7 +7,7 @@ from grammarlang.phonology.data import Data
 from grammarlang.phonology.inventory import Inventory, Symbols, having
 from grammarlang.phonology.rivals import Design, Neighbourhood, Ngram, OnsetRime, Positional, Rival
 from grammarlang.phonology.spelling import is_label, quoted, quoted_name, segment_name
-from grammarlang.tables import count, unused
+from grammarlang.tables import count
 
 SIGNATURE = "% A model saved by grammarlang."
 WIDEST_COLUMN = 70
@@ -27,11 +27,8 @@ def write_rival(rival: Rival, inventory: Inventory, lexicon: Data) -> str:
     """Such a model is its lexicon, whose frequencies are here already weighted."""
     lines = [SIGNATURE, "", *write_sounds(inventory), _normalize(rival.training.normalization), ""]
     lines += [f"train {quoted_name(rival.training.name)}", *(f"  {line}" for line in _design(rival.design, inventory))]
-    if isinstance(design := rival.design, OnsetRime) and design.stressed:
-        name = unused("Stressed", [*inventory.segments, *inventory.classes, *inventory.tiers])
-        lines += [f"  stressed {name}", "", f"class {name} = {{{_segments(design.stressed, inventory)}}}"]
     rows = zip(inventory.spell(lexicon.forms), lexicon.frequencies, strict=True)
-    lines += ["", "data lexicon", *(f"  [{form}] {count(frequency)!r}" for form, frequency in rows)]
+    lines += ["", "data lexicon", *(f"  {quoted(f) if ']' in f else f'[{f}]'} {count(n)!r}" for f, n in rows)]
     return "\n".join(lines) + "\n"
 
 
@@ -59,8 +56,9 @@ def _design(design: Design, inventory: Inventory) -> list[str]:
             ]
         case Positional(order):
             return ["model positional", f"order {order}"]
-        case OnsetRime(vowels):
-            return ["model onset-rime", f"vowels {{{_segments(vowels, inventory)}}}"]
+        case OnsetRime(vowels, stressed):
+            sets = {"vowels": vowels} | ({"stressed": stressed} if stressed else {})
+            return ["model onset-rime", *(f"{key} {{{_segments(own, inventory)}}}" for key, own in sets.items())]
         case Neighbourhood(indel, sensitivity):
             return ["model neighbourhood", f"indel {indel!r}", f"sensitivity {sensitivity!r}"]
     return ["model featural"]

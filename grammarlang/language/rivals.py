@@ -29,13 +29,12 @@ HIGHEST_ORDER = 20
 
 def sort_by_kind(declared: Sequence[Declared], source: Source) -> list[tuple[str, Declared]]:
     """Each training's kind of model, and its settings without those that `like` or `--set` meant for other kinds."""
-    blocks, keys = source.named("train"), {key for own in KEYS.values() for key in own}
-    trainings = []
+    keys, trainings = {key for own in KEYS.values() for key in own}, []
     for training in declared:
         with source.diagnostics.recover():
             line = training.settings.get("model")
             kind = choice(line.value, "a kind of model", KEYS) if line else "maxent"
-            written = {line.kind for line in blocks[training.name].lines}
+            written = set() if line and line.place.file == "--set" else training.own
             foreign = keys - {*KEYS[kind], *written} | {"model"}
             settings = {key: line for key, line in training.settings.items() if key not in foreign}
             trainings.append((kind, replace(training, settings=settings)))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from grammarlang.errors import Place, error
+from grammarlang.language.settings import reference
 from grammarlang.language.syntax import Node
 from grammarlang.phonology.multilevel import Datum, Query, Question
 from grammarlang.phonology.spelling import QUOTES
@@ -42,6 +43,15 @@ class Row:
 
 def written(chain: Node) -> list[Written]:
     return [Written.of(form) for form in chain.all("form")]
+
+
+def marks_of(row: Node) -> dict[str, float]:
+    marks: dict[str, float] = {}
+    for mark in row.all("mark"):
+        if (name := reference(mark[0]).name) in marks:
+            raise error(mark.place, f"this row gives `{name}` its marks twice", "keep one")
+        marks[name] = mark[1].number("a number of violations")
+    return marks
 
 
 class Reader(ABC):

@@ -87,6 +87,8 @@ class Scope:
         return name in self.features or name in self.groups
 
     def segment(self, name: Node) -> int:
+        if name.kind == "NAME" and name.text in self.classes:
+            raise error(name.place, f"`{name.text}` is a class, where one segment is needed")
         if (segment := self.alphabet.find(name.text)) is None:
             raise self.source.unknown(name, "a declared segment", self.alphabet.segments, "add it to `segments`")
         return segment

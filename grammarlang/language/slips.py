@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from grammarlang.errors import GrammarError, Place, error, suggest
+from grammarlang.errors import GrammarError, Place, error, listing, suggest
 from grammarlang.phonology.spelling import INVISIBLE, NAME, QUOTES
 
 # For each kind of line: what its first word is, if that is a keyword, and an example.
@@ -128,6 +128,12 @@ SLIPS = [
         'write `"*NC"`',
     ),
     ("train_line|report_line", r"^\s*\w+\s*([=:])", "a setting's value follows it after a space", "remove this sign"),
+    (
+        ".*",
+        r"\s[0-9]+([-−–])[0-9]",
+        "a dash between numbers means nothing here",
+        "write `1, 2`, or a range as `1 to 2`",
+    ),
     (".*", r"\s[0-9]+(,)[0-9]", "a number has a decimal point, and no commas", "write `0.5`, or `1000`"),
 ]
 
@@ -160,7 +166,11 @@ def explain(line: Place, rule: str, at: int | None, expected: list[str]) -> Gram
     if keyword and not text[:at].strip():
         if word.endswith(":") and word[:-1] in keywords:
             return error(place, f"`{word[:-1]}` takes no colon", "remove it")
-        return error(place, f"`{word}` is not {keyword}", suggest(word, keywords))
+        choices = f"choose from {listing(keywords, 30)}"
+        otherwise = (
+            f"indent this line if it belongs to the one above, or {choices}" if rule == "declaration" else choices
+        )
+        return error(place, f"`{word}` is not {keyword}", suggest(word, keywords, otherwise))
     if word == "#":
         repair = "a comment starts with `%`"
     elif rule == "segment_line" or text.startswith("segments"):

@@ -61,7 +61,8 @@ class Source:
             name = block.head[0]
             if (earlier := blocks.setdefault(name.text, block)) is not block:
                 cause = f"`{kind} {name.text}` is declared twice, first at {earlier.head.place}"
-                self.diagnostics.error(name.place, cause, "rename one of them")
+                bare = kind == "data" and not block.lines and len(block.head.children) == 1
+                self.diagnostics.error(name.place, cause, "as a setting, indent it" if bare else "rename one of them")
         return blocks
 
     def unknown(self, name: Node, what: str, known: Iterable[str], otherwise: str | None = None) -> GrammarError:

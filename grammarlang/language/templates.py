@@ -1,5 +1,6 @@
 """Blocks of constraints, with their templates and loops expanded."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
@@ -8,11 +9,12 @@ from typing import Protocol, TypeVar
 
 from grammarlang.errors import Diagnostics, GrammarError, Place, counted, error
 from grammarlang.language import terms
+from grammarlang.language.matrices import GREEK, VARIABLES
 from grammarlang.language.scope import Argument, Scope
 from grammarlang.language.source import Source
 from grammarlang.language.syntax import Block, Node
 from grammarlang.phonology.constraints import Prior
-from grammarlang.phonology.spelling import quoted_name
+from grammarlang.phonology.spelling import quoted_name, subscript
 
 PRELUDE = Path(__file__).with_name("prelude.phon")
 MOST_INSTANCES = 20_000
@@ -175,7 +177,20 @@ class Expander:
         if len(given) != len(parameters):
             cause = f"`{name.text}` takes {counted(len(parameters), 'argument')}, not {len(given)}"
             raise error(call.place, cause, f"it is declared as `{name.text}({', '.join(parameters)})`")
-        return template, {key: _argument(value, scope) for key, value in zip(parameters, given, strict=True)}
+        arguments = [_argument(value, scope) for value in given]
+        own = {variable for line in template.lines for variable in _variables(line.written)}
+        for node, argument in zip(given, arguments, strict=True):
+            if shared := own & _variables(argument.text):
+                cause = f"`{name.text}` uses `{min(shared)}` itself, so it cannot stand in an argument"
+                raise error(node.place, cause, "take another index or letter")
+        return template, dict(zip(parameters, arguments, strict=True))
+
+
+def _variables(text: str) -> set[str]:
+    """The indices in a text, and the Greek letters that start a word of a matrix."""
+    indices = re.findall(r"(?<=[^\s_])(?:_[1-9][0-9]*|[₁-₉][₀-₉]*)", text)
+    letters = re.findall(rf"(?<=[-−–+\[ ,])([{VARIABLES}](?=\w)|(?:{'|'.join(GREEK)})(?= ))[^][]*?(?=[] ,])", text)
+    return {subscript(index.lstrip("_")) for index in indices} | {GREEK.get(letter, letter) for letter in letters}
 
 
 def _argument(node: Node, scope: Scope) -> Argument:

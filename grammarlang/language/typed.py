@@ -11,7 +11,7 @@ from grammarlang.errors import Place, counted, each, error, suggest
 from grammarlang.formats import praat
 from grammarlang.formats.otsoft import read_otsoft
 from grammarlang.formats.tableaux import Tableaux, TypedConstraint, TypedRow
-from grammarlang.language.rows import Reader, Row, Written, written
+from grammarlang.language.rows import Reader, Row, Written, marks_of, written
 from grammarlang.language.settings import reference
 from grammarlang.language.source import Source
 from grammarlang.language.syntax import Block, Node
@@ -228,5 +228,5 @@ def _marks(row: Node, names: Collection[str]) -> tuple[float, ...]:
         if len(marks := tuple(map(float, counts.text[1:].split()))) != len(names):
             raise error(counts.place, f"there are {len(marks)} numbers here, for {counted(len(names), 'constraint')}")
         return marks
-    named = {reference(mark[0]).name: mark[1].number("a number of violations") for mark in row.all("mark")}
+    named = marks_of(row)
     return tuple(named.get(name, 0) for name in names)

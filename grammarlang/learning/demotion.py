@@ -34,6 +34,8 @@ class Demand:
 
 
 def front(lattices: Lattices, lattice: int, place: Place) -> Front:
+    if not lattices.sizes[lattice]:
+        raise error(place, "`gen` offers no candidate for this form", "check its edits and its pairs")
     try:
         return Front(lattices, lattice)
     except TooLarge:

@@ -82,4 +82,5 @@ class Names:
 
 
 def _tight(name: str) -> str:
-    return SPACE_BESIDE_PUNCTUATION.sub("", " ".join(name.split()))
+    """`[labial]` is `[+labial]`, in a name too."""
+    return SPACE_BESIDE_PUNCTUATION.sub("", re.sub(r"(?<=[\[ ])\+(?=\w[^][]*\])", "", " ".join(name.split())))

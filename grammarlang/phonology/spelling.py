@@ -6,7 +6,7 @@ SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉"
 MINUS = "-−–"
 QUOTES = '"“”„'
 INVISIBLE = "\x01-\x08\x0e-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
-LETTER = rf"[^\s\[\](){{}}*#.,;^+=≠!%`…→∅|/<>{MINUS.replace('-', '')}\-{QUOTES}{SUBSCRIPTS}{INVISIBLE}]"
+LETTER = rf"[^\s\[\](){{}}*#.,;^+=≠!%`…→∅|/<>⟨⟩⟦⟧«»≫{MINUS.replace('-', '')}\-{QUOTES}{SUBSCRIPTS}{INVISIBLE}]"
 NAME = rf"{LETTER}+(?:-{LETTER}+)*"
 
 # Words that the language reads as its own somewhere among segments or features.
@@ -39,7 +39,7 @@ def subscript(index: str) -> str:
 
 
 def _is_plain(name: str) -> bool:
-    return name not in KEYWORDS and re.fullmatch(NAME, name) is not None
+    return name not in KEYWORDS and name[:1] != "_" and re.fullmatch(NAME, name) is not None
 
 
 def _enclose(text: str, mark: str, doubled: str) -> str:

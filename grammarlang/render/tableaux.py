@@ -195,7 +195,7 @@ def _hasse(screen: Console, table: Table, room: int) -> bool:
     return False
 
 
-def _choices(screen: Console, table: Table, room: int) -> bool:
+def _alternatives(screen: Console, table: Table, room: int) -> bool:
     return _cut(
         screen,
         "Also necessary",
@@ -247,7 +247,7 @@ VIEWS: dict[str, Callable[[Console, Table, int], bool]] = {
     "typology": _typology,
     "strata": _strata,
     "ranking": _hasse,
-    "choices": _choices,
+    "alternatives": _alternatives,
     "conflict": _conflict,
     "distribution": _distribution,
     "identification": _identification,
