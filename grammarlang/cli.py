@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import grammarlang
-from grammarlang.errors import Diagnostic, GrammarError, Place, counted, error
+from grammarlang.errors import Diagnostic, GrammarError, counted
 
 if TYPE_CHECKING:
     from grammarlang import Program, Results
@@ -118,7 +118,7 @@ def run(file: Path, json: bool, settings: Sequence[str], everything: bool, **opt
             _note("This is a summary. For every row, add --all, --json or --out DIR.")
 
     program = grammarlang.load(file, settings)
-    if not _perform(program, program.run, _print_json if json else summarize, saves=True, **options).passed:
+    if not _perform(program, program.run, _print_json if json else summarize, **options).passed:
         sys.exit(FAILED_EXPECTATION)
 
 
@@ -164,7 +164,8 @@ def score(file: Path, words: Path, form: str | None, json: bool, settings: Seque
             _print_table(table, without="data")
 
     program = grammarlang.load(file, settings)
-    _perform(program, partial(program.score, words, column=form), _print_json if json else list_scores, **options)
+    action = partial(program.score, words, column=form)
+    _perform(program, action, _print_json if json else list_scores, table="scores", reads=[words], **options)
 
 
 @main.command("eval")
@@ -191,7 +192,8 @@ def evaluate(
         Summary(console(), everything=True).show(results.parts)
 
     program = grammarlang.load(file, settings)
-    _perform(program, partial(program.evaluate, forms, show=show), _print_json if json else draw_tableaux, **options)
+    action = partial(program.evaluate, forms, show=show)
+    _perform(program, action, _print_json if json else draw_tableaux, table="tableau", **options)
 
 
 @main.command("import")
@@ -249,17 +251,19 @@ def _perform(
     display: Callable[["Results"], None],
     only: Iterable[str],
     out: Path | None,
-    saves: bool = False,
+    table: str = "",
+    reads: Iterable[Path] = (),
     **workers: Any,
 ) -> "Results":
-    """Whatever was finished is saved and shown before any error is."""
+    """Whatever was finished is saved and shown before any error is. An action that makes one `table` saves no model."""
     from grammarlang.render.folder import Folder
     from grammarlang.render.terminal import console, progress_bars
 
     known = (*program.trained, program.untrained)
     names = [name.strip() for given in only for name in ([given] if given in known else given.split(","))]
     if out:
-        Folder(out, program.files).prepare(program.saved_names(names) if saves else ())
+        folder = Folder(out, [*program.files, *reads])
+        folder.prepare([] if table else program.saved_names(names), [table] if table else [])
     try:
         with progress_bars(console(stderr=True)) as progress:
             results = action(only=names, progress=progress, **workers)

@@ -90,6 +90,7 @@ def _remote(wanted: str) -> Callable[..., tuple[bool | str, Any]]:
                 return f"grammarlang {found}", None
         except ImportError:
             return "no grammarlang", None
-        return True, perform(partial(*map(pickle.loads, pieces)))
+        work, *arguments = map(pickle.loads, pieces)
+        return True, perform(partial(work, *arguments))
 
     return grammarlang

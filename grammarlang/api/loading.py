@@ -10,7 +10,7 @@ from grammarlang.api.mappings import Mappings
 from grammarlang.api.onelevel import OneLevel
 from grammarlang.api.program import Program, Single
 from grammarlang.api.shipped import stand_in
-from grammarlang.api.sweeps import Grid, Settings, Sweep, located, overrides
+from grammarlang.api.sweeps import Grid, Settings, Sweep, advised, located, overrides
 from grammarlang.errors import Diagnostic, Diagnostics, GrammarError, Place, error
 from grammarlang.formats.text import shown
 from grammarlang.language.source import Source
@@ -62,7 +62,8 @@ def _program(read: Callable[[Source], None], place: Place, settings: Settings) -
         if source.diagnostics.failed:
             # The first point has passed, so a later one's values are to blame.
             blamed = point if point is not points[0] else {}
-            raise GrammarError(*(located(d, blamed) if d.severity == "error" else d for d in source.diagnostics))
+            found = map(advised, source.diagnostics)
+            raise GrammarError(*(located(one, blamed) if one.severity == "error" else one for one in found))
     if len(programs) == 1:
         return programs[0]
     last = programs[-1]  # which has the warnings of all

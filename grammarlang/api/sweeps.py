@@ -42,8 +42,8 @@ class Grid:
                     place, "a setting is given as KEY=VALUE", "write `induce=50`, or for a sweep `induce=20;50`"
                 )
             given.setdefault(key, {}).update(dict.fromkeys(text.strip() for text in texts))
-        if (size := math.prod(map(len, given.values()))) > MOST_POINTS:
-            cause = f"these values make a grid of at least {size:,} points, and a sweep may have {MOST_POINTS:,}"
+        if math.prod(map(len, given.values())) > MOST_POINTS:
+            cause = f"these values make a grid of more than {MOST_POINTS:,} points, the most that a sweep may have"
             raise error(Place("--set"), cause, "give fewer values, or make several runs")
         return cls({key: list(texts) for key, texts in given.items()})
 
@@ -62,6 +62,13 @@ def overrides(combination: Mapping[str, str]) -> list[str]:
     return [f"{key}={combination[key]}" for key in sorted(combination, key=lambda key: "." in key)]
 
 
+def advised(found: Diagnostic) -> Diagnostic:
+    """`induce=10,20` is more often meant as a sweep than as a number."""
+    if found.place.file == "--set" and found.cause.endswith("takes one value"):
+        return replace(found, repair="a number has no commas, and a sweep has semicolons: `--set 'induce=20;50'`")
+    return found
+
+
 def located(found: Diagnostic, point: Point) -> Diagnostic:
     return replace(found, cause=f"{found.cause} (with {spelled(point)})") if point else found
 
@@ -75,7 +82,7 @@ class Sweep(Program):
 
     def at(self, point: Point) -> Program:
         """The grammar at one point, with the models that were trained there: `sweep.at({"induce": 20})`."""
-        wanted = {key: _text(value) for key, value in point.items()}
+        wanted = {key: _text(value) for key, value in point.items()}  # `None` is `none`
         for own, program in zip(self.points, self.programs, strict=True):
             if own == point or {key: _text(value) for key, value in own.items()} == wanted:
                 return program
@@ -167,11 +174,8 @@ def _text(value: Any) -> str:
 
 def _cells(texts: Sequence[str]) -> Sequence[Value]:
     """Numbers, if all are and they stay distinct."""
-    for kind in (int, float):
-        try:
-            numbers = [kind(text) for text in texts]
-        except ValueError:
-            continue
-        if len(set(numbers)) == len(texts) and all(abs(number) < math.inf for number in numbers):
-            return numbers
-    return texts
+    try:
+        numbers = [int(text) if text.lstrip("-").isdigit() else float(text) for text in texts]
+    except ValueError:
+        return texts
+    return numbers if len(set(numbers)) == len(texts) and all(abs(n) < math.inf for n in numbers) else texts

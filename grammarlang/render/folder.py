@@ -29,9 +29,9 @@ class Folder:
     path: Path
     inputs: Collection[Path] = ()
 
-    def prepare(self, models: Iterable[str]) -> None:
+    def prepare(self, models: Iterable[str], tables: Iterable[str] = ()) -> None:
         """Refuse now, before any training, what `save` would refuse afterwards."""
-        self._check([PAGE, *map(_model_file, models)])
+        self._check([PAGE, *map(_model_file, models), *(f"{name}.tsv" for name in tables)])
 
     def save(self, tables: Mapping[str, Table], models: Mapping[str, str]) -> list[str]:
         texts = {f"{name}.tsv": as_tsv(table) for name, table in tables.items() if table}

@@ -39,7 +39,21 @@ class Grid:
 
 
 def grids(table: Table) -> list[Grid]:
-    return [_grid(rows) for rows in table.labelled().groups("tableau", "model").values()]
+    return list(map(_grid, distinct(table)))
+
+
+def distinct(table: Table) -> list[list[Row]]:
+    """The rows of each tableau. In a sweep it is named after its point, unless it is the same at all."""
+    points, found = table.points(), list[list[Row]]()
+    every = [own.groups("tableau", "model") for _, own in points]
+    same = {key for key, rows in every[0].items() if every[1:] and all(own.get(key) == rows for own in every)}
+    for (point, _), own in zip(points, every, strict=True):
+        for key, rows in own.items():
+            if key not in same:
+                found.append(list(Table.of("", rows).at(point).labelled()) if point else rows)
+            elif own is every[0]:
+                found.append(rows)
+    return found
 
 
 def _grid(rows: list[Row]) -> Grid:

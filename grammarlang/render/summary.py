@@ -37,6 +37,8 @@ class Summary:
             match part.name:
                 case "fit" if "words" in part.columns:
                     pass
+                case "fit" if part.settings:
+                    sweeps.fit(self.screen, part)
                 case "weights" if part.settings:
                     room = None if self.everything else ROWS // sum(other.name == "weights" for other in parts)
                     self.shortened |= sweeps.weights(self.screen, part, room, _most_telling)

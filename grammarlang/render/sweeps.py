@@ -6,11 +6,13 @@ from rich.cells import cell_len
 from rich.console import Console
 
 from grammarlang.render import tableaux
+from grammarlang.render.grids import distinct
 from grammarlang.render.terminal import draw, figure
 from grammarlang.render.views import as_set
 from grammarlang.tables import Row, Table, merge
 
 FEWEST_CONSTRAINTS = 3  # at each point
+MERITS = ("log_likelihood", "held_out", "errors", "accuracy", "learned", "strata")
 
 
 def stacked(parts: Sequence[Table]) -> list[Table]:
@@ -20,7 +22,7 @@ def stacked(parts: Sequence[Table]) -> list[Table]:
     stacks: dict[object, list[Table]] = {}
     for part in parts:
         subjects = [frozenset(part.columns.get(heading, ())) for heading in ("model", "data", "report")]
-        if part.name in ("fit", "expectations"):
+        if part.name == "expectations" or (part.name == "fit" and "words" in part.columns):
             kind: object = part.name
         elif part.name in ("scores", "means"):
             kind = (part.name, *subjects, *part.columns)
@@ -36,6 +38,19 @@ def stacked(parts: Sequence[Table]) -> list[Table]:
         else:
             found.append(whole)
     return found
+
+
+def fit(screen: Console, table: Table) -> None:
+    """Of one model with several levels. What no setting changes goes into the title, or is left out."""
+    same = {heading for heading, cells in table.columns.items() if len(set(cells)) == 1} - {*table.settings}
+    first = next(iter(table))
+    facts = [
+        f"{word}{first[key]}" for word, key in (("", "theory"), ("by ", "learner"), ("on ", "data")) if key in same
+    ]
+    headings = [h for h in table.columns if h not in same or (h in MERITS and first[h] is not None)]
+    rows = ([as_set(table, heading, row[heading]) for heading in headings] for row in table)
+    title = f"Model {first['model']}" + f" ({', '.join(facts)})" * bool(facts)
+    draw(screen, title, [h if h in table.settings else h.replace("_", " ") for h in headings], rows)
 
 
 def weights(screen: Console, table: Table, room: int | None, telling: Callable[[list[Row], int], list[Row]]) -> bool:
@@ -74,6 +89,5 @@ def _extremes(rows: list[Row], room: int) -> list[Row]:
 
 def tableaux_by_point(screen: Console, table: Table, everything: bool) -> bool:
     """A tableau has no room for more columns, so its title has the settings. True if some are left out."""
-    every = table.labelled().groups("tableau", "model").values()
-    rows = (row | {"tableau": number} for number, own in enumerate(every) for row in own)
+    rows = (row | {"tableau": number} for number, own in enumerate(distinct(table)) for row in own)
     return tableaux.show(screen, Table.of("tableau", rows), everything)

@@ -101,7 +101,7 @@ def first_rows(table: Table, rows: Sequence[int], most: int) -> Sequence[int]:
 
 def as_set(table: Table, heading: str, cell: Any) -> Any:
     """A setting is not rounded, or 0.0001 and 0.0002 would look the same."""
-    return str(cell).removesuffix(".0") if heading in table.settings and isinstance(cell, float) else cell
+    return str(cell) if heading in table.settings and isinstance(cell, float) else cell
 
 
 def condensed(table: Table) -> Table:
