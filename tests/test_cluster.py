@@ -66,10 +66,12 @@ def cluster(tmp_path_factory):
 
 
 @contextmanager
-def no_scheduler():
-    """An address of our own, at which nothing listens."""
+def no_scheduler(listening=False):
+    """An address of our own, at which nothing answers."""
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
+        if listening:
+            held.listen()
         yield f"tcp://127.0.0.1:{held.getsockname()[1]}"
 
 
@@ -110,11 +112,18 @@ def test_another_version_on_a_worker_is_refused(cluster, monkeypatch):
         grammarlang.load("vowels.phon").train(scheduler=cluster.staffed())
 
 
+def test_a_workers_address_is_not_taken_for_the_schedulers(desk, cluster):
+    cluster.staffed()
+    assert "but of a Worker" in desk.refuses("run", "vowels", "--scheduler", next(iter(cluster.client.nthreads())))
+
+
 def test_a_bad_address_is_refused(desk, monkeypatch):
     monkeypatch.setattr(transport, "PATIENCE", 0.3)
     with no_scheduler() as address:
         assert f"no Dask scheduler answers at `{address}`" in desk.refuses("run", "vowels", "--scheduler", address)
         assert "its own number" in desk.refuses("run", "vowels", "--scheduler", address, "--jobs", 2)
+    with no_scheduler(listening=True) as address:
+        assert "no Dask scheduler answers" in desk.refuses("run", "vowels", "--scheduler", address)
     assert "is empty" in desk.refuses("run", "vowels", "--scheduler", "")
     for address in ("127.0.0.1", "tcp://127.0.0.1:port", "pigeon://127.0.0.1:1"):
         assert "cannot be used as an address" in desk.refuses("run", "vowels", "--scheduler", address)

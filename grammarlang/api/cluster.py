@@ -4,9 +4,10 @@ A task travels as bytes that hold all its data, so the workers need none of the 
 does not need grammarlang. Nothing is scattered: what a lost worker held can always be made again.
 """
 
+import asyncio
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache, partial
 from importlib.metadata import version
@@ -18,7 +19,7 @@ from grammarlang.errors import Place, error
 if TYPE_CHECKING:
     from distributed import Client
 
-PATIENCE = 5  # seconds, for a scheduler to answer
+PATIENCE = 4  # seconds, for a scheduler to answer
 LARGE = 10_000  # bytes of an argument that is sent once, however many tasks use it
 PLACE = Place("--scheduler")
 
@@ -41,15 +42,34 @@ def connected(scheduler: "str | Client") -> Iterator["Client"]:
     if not scheduler.strip():  # Dask would start a cluster of its own
         raise error(PLACE, "the address is empty", example)
     try:
+        with ThreadPoolExecutor(1) as apart:  # a notebook's thread already runs an event loop
+            kind = apart.submit(asyncio.run, asyncio.wait_for(_kind_at(scheduler), PATIENCE)).result()
+        if kind != "Scheduler":
+            raise error(PLACE, f"`{scheduler}` is not the address of a scheduler, but of a {kind}", example)
         client = Client(scheduler, timeout=PATIENCE, set_as_default=False)
     except OSError:
         raise error(PLACE, f"no Dask scheduler answers at `{scheduler}`", example) from None
     except (ValueError, TypeError, RuntimeError) as failure:
         raise error(PLACE, f"`{scheduler}` cannot be used as an address: {failure}", example) from None
+    # Dask would print traces of a lost scheduler, beside our one line.
+    (noise := logging.getLogger("distributed.client")).addFilter(_unheard)
     try:
         yield client
     finally:
         client.close()
+        noise.removeFilter(_unheard)
+
+
+async def _kind_at(address: str) -> str:
+    """A client would wait for ever on a port that is open but not Dask's own, such as the dashboard's."""
+    from distributed import Security, rpc
+
+    async with rpc(address, connection_args=Security().get_connection_args("client")) as server:
+        return (await server.identity())["type"]
+
+
+def _unheard(record: logging.LogRecord) -> bool:
+    return False
 
 
 def spread(client: "Client", tasks: Sequence[tuple[int, Task]]) -> Iterator[tuple[int, Any]]:

@@ -9,7 +9,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
+from multiprocessing import parent_process
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -148,4 +149,12 @@ def _libraries(modules: int) -> ThreadpoolController:
 
 
 def _numbered(number: int, work: Callable[..., Outcome]) -> tuple[int, Outcome | GrammarError]:
-    return number, perform(work)
+    outcome = perform(work)
+    _settle_down()
+    return number, outcome
+
+
+@cache
+def _settle_down() -> None:
+    if parent_process():  # joblib may have found no way but to work in this process
+        gc.freeze()  # or each of a worker's collections, and its exit, would go through all of Numba

@@ -27,7 +27,8 @@ class Bench:
     def command(self, case, *arguments, cold=False):
         """Gives the command's output. A cold run starts without compiled loops."""
         seconds, peaks, outputs = zip(*(self._run(arguments, cold) for _ in range(self.runs + (not cold))), strict=True)
-        print(f"| {case} | {median(seconds[-self.runs :]):.2f} s | {max(peaks[-self.runs :]):.0f} MB |", flush=True)
+        self.latest = median(seconds[-self.runs :])
+        print(f"| {case} | {self.latest:.2f} s | {max(peaks[-self.runs :]):.0f} MB |", flush=True)
         return outputs[-1]
 
     def call(self, case, function):
