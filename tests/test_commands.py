@@ -177,3 +177,10 @@ def test_examples_copies_the_files_that_a_grammar_reads_wherever_they_lie(desk):
     assert sorted(path.as_posix() for path in Path("mine").rglob("*.*")) == [
         "mine/amharic-study.phon", "mine/amharic/README.md", "mine/amharic/items.tsv", "mine/amharic/roots.tsv"
     ]  # fmt: skip
+
+
+def test_a_saved_model_keeps_a_name_that_no_file_can_have(desk, grammar):
+    desk.write(grammar, GRAMMAR.replace("large", '"a/b"'))
+    desk.json("run", grammar, "--out", "out")
+    assert desk.json("run", "out/a%2Fb.phon")["weights"][0]["model"] == "a/b"
+    assert desk.json("run", Path("out/a%2Fb.phon").rename("50%data.phon"))["weights"][0]["model"] == "50%data"

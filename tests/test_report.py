@@ -17,6 +17,8 @@ from hypothesis import strategies as st
 from grammarlang.render.folder import Folder
 from grammarlang.render.grids import grids
 from grammarlang.render.hasse import layout
+from grammarlang.render.summary import as_text
+from grammarlang.render.views import ABOUT
 from grammarlang.tables import Table
 
 ODD = r"_<b>$\x{%&#^~$</b>"
@@ -194,3 +196,30 @@ def test_a_study_gets_its_figures_and_the_same_files_every_time(desk):
 def test_a_page_that_someone_wrote_is_not_overwritten(desk):
     desk.write("report.html", "<p>mine")
     assert "is not a report" in desk.refuses("run", "amharic.phon", "--out", ".")
+
+
+def test_stimuli_reach_an_experiment_as_they_are_and_call_nothing(desk):
+    desk.write("items.tsv", "form\tlabel\n@ p\t-ed\np @\t=SUM(1)\n")
+    desk.run('segments p `@`\ndata items from "items.tsv"\nreport lists\n', "--out", "out")
+
+    def cells(name, delimiter):
+        with Path("out", name).open(encoding="utf-8") as file:
+            return {(row["word"], row["label"]) for row in csv.DictReader(file, delimiter=delimiter)}
+
+    assert cells("lists-items.csv", ",") == {("@p", "-ed"), ("p@", "'=SUM(1)")}
+    assert cells("lists.tsv", "\t") == {("'@p", "'-ed"), ("p@", "'=SUM(1)")}
+
+
+def test_the_summary_shows_a_telling_reward():
+    rows = [{"constraint": f"ban{n}", "value": 1.0, "observed": 5, "expected": 10.0} for n in range(60)]
+    rows.append({"constraint": "reward", "value": -2.0, "observed": 90, "expected": 10.0})
+    assert "reward" in as_text([Table.of("weights", (row | {"model": "m", "segments": ""} for row in rows))])
+    written = [{"model": "m", "constraint": row["constraint"], "value": row["value"], "segments": ""} for row in rows]
+    assert "reward" in as_text([Table.of("weights", written)])
+
+
+def test_every_table_in_the_manual_has_a_title():
+    page = Path(__file__).parent.parent.joinpath("docs/commands.md").read_text("utf-8")
+    rows = page.partition("## Result tables")[2].splitlines()
+    names = {name for row in rows if row.startswith("| `") for name in re.findall(r"`(\w+)`", row.split("|")[1])}
+    assert "alternatives" in names and names <= set(ABOUT)

@@ -9,7 +9,7 @@ from pathlib import Path
 from grammarlang.api.mappings import Mappings
 from grammarlang.api.onelevel import OneLevel
 from grammarlang.api.program import Program
-from grammarlang.errors import error
+from grammarlang.errors import error, suggest
 from grammarlang.formats import otsoft, praat, ucla
 from grammarlang.formats.filenames import escaped
 from grammarlang.formats.tableaux import Tableaux
@@ -17,6 +17,7 @@ from grammarlang.phonology.constraints import Model, Prior
 from grammarlang.phonology.multilevel import Maps, Selection
 from grammarlang.tables import count
 
+TABLEAU_TOOLS = ("praat", "otsoft", "xlsx", "ot-help", "maxent-tool", "maxent.ot", "hidden")
 HEADINGS = {"maxent.ot": ("Input", "Output", "Frequency"), "hidden": ("input", "output", "hidden", "probability")}
 
 
@@ -36,6 +37,8 @@ def _tableaux(program: Mappings, name: str, tool: str) -> dict[str, bytes]:
     from grammarlang.analysis.outcomes import Judge
 
     grammar, course, stem = program.grammar, program.grammar.courses.get(name), Path(program.place.file).stem
+    if tool not in TABLEAU_TOOLS:
+        raise error(program.place, f"`{tool}` is not a tool to export to", suggest(tool, TABLEAU_TOOLS))
     model = program.model(name)
     rows = [datum for own in grammar.data.values() for datum in own]
     observed = [n for n, own in grammar.data.items() if any(datum.frequency for datum in own)]

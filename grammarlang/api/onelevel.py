@@ -1,6 +1,7 @@
 """A phonotactic grammar: one level, whose forms are scored."""
 
 import logging
+import os
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -101,6 +102,8 @@ class OneLevel(Single):
     def read_words(self, words: Words, column: str | None) -> Data:
         if isinstance(words, Data):
             return words
+        if isinstance(words, str) and not (os.path.lexists(words) or Path(words).suffix or os.sep in words):
+            raise error(Place(words), f"there is no file `{words}`", f"to score forms, give a list: `[{words!r}]`")
         alphabet, diagnostics = Alphabet(self.grammar.inventory.segments), Diagnostics()
         with diagnostics.recover():
             if isinstance(words, str | PathLike):
