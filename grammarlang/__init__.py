@@ -1,6 +1,6 @@
 """A declarative language and compiler for phonological grammars.
 
-    grammar = grammarlang.load("amharic.phon", {"induce": 50})
+    grammar = grammarlang.load("amharic", {"induce": 50})
     grammar.train("identity")
     grammar.score(["k g l", "k m l"], "identity").frame()
 

@@ -174,12 +174,12 @@ def test_an_endless_range_and_an_export_are_refused(desk, grammar):
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_point_that_fails_spoils_no_other(desk, jobs):
-    options = "--set=gradual.theory=hg", "--set=leak=0;1000", "--set=plasticity=1000", f"--jobs={jobs}"
+    options = "--set=gradual.theory=hg", "--set=leak=0;1", "--set=plasticity=1000", f"--jobs={jobs}"
     result = desk("run", desk.write("grammar.phon", DEVOICING), *options, "--json", "--out=out")
     assert result.exit_code == 2
-    assert "grow without bound (with leak=1000)" in result.stderr
+    assert "grow without bound (with leak=1)" in result.stderr
     trained = [(row["leak"], row["model"]) for row in json.loads(result.stdout)["fit"]]
-    assert trained == [(0, "gradual"), (0, "batch"), (1000, "batch")]
+    assert trained == [(0, "gradual"), (0, "batch"), (1, "batch")]
     assert len(list(Path("out").glob("*.phon"))) == 3
 
 

@@ -44,7 +44,11 @@ def _load(path: str | PathLike[str], settings: Settings) -> Program:
     if "\n" in str(path):
         raise error(Place("load"), "this is not the name of a file", "`loads` reads the text of a grammar")
     if shipped := stand_in(Path(path)):
-        log.info(f"There is no file {path} here, so the shipped {shipped.name} is used.")
+        # With its ending, the name may well have been meant for a file of the user's own.
+        log.log(
+            logging.WARNING if Path(path).suffix else logging.INFO,
+            f"There is no file {path} here, so the shipped {shipped.name} is used.",
+        )
     file = shipped or Path(path)
     place = Place(shown(file))
     return _program(lambda source: source.read(file, place), place, settings)

@@ -29,11 +29,11 @@ def stacked(parts: Sequence[Table]) -> list[Table]:
         else:
             kind = (part.name, subjects[0])
         stacks.setdefault(kind, []).append(part)
-    found = []
+    found, points = [], {tuple(part.columns[key][0] for key in part.settings) for part in parts}
     for stack in sorted(stacks.values(), key=lambda stack: stack[0].name == "expectations"):
         (whole,) = merge(stack).values()
         (first, own), *others = whole.points()
-        if "model" not in whole.columns and others and all(other == own for _, other in others):
+        if "model" not in whole.columns and 0 < sum(other == own for _, other in others) == len(points) - 1:
             found += [plain for part in stack for point, plain in part.points() if point == first]
         else:
             found.append(whole)
