@@ -81,6 +81,23 @@ def test_a_tie_bar_may_be_left_out_and_our_guard_against_formulas_is_read_back(d
     assert read(desk, "'@ tʃ\n", segments="segments t͡ʃ @\n") == [("@ t͡ʃ", 1)]
 
 
+@pytest.mark.parametrize("cells", ["2,5 1.200", "2.5 1,200", "2.5 1\u00a0200", "2,5 1.200,0", "2.5 1'200"])
+def test_a_column_shows_which_of_its_marks_is_of_thousands(desk, cells):
+    assert [row[1] for row in read(desk, "".join(f"pa\t{cell}\n" for cell in cells.split(" ")))] == [2.5, 1200]
+
+
+@pytest.mark.parametrize("cell", ["1.200", "1,200"])
+def test_a_mark_among_whole_counts_could_be_either(desk, cell):
+    with pytest.raises(GrammarError, match=r"write 1200 or 1\.20"):
+        read(desk, f"pa\t3\nta\t{cell}\n")
+
+
+def test_a_charts_header_may_be_in_another_case_than_the_grammar(desk):
+    desk.write("chart.csv", ",VOICE,Labial\np,-,+\nd,+,-\n")
+    text = 'segments from "chart.csv"\nclass Voice = [+voice]\nclass Lips = [labial]\nstructural\n  Agree(voice)\n'
+    assert load(desk.write("g.phon", text)).grammar.inventory.classes == {"Voice": {1}, "Lips": {0}}
+
+
 def test_a_quotation_mark_can_be_a_segment(desk):
     assert read(desk, 'p " a\n""" a"\n') == [('p " a', 1), ('" a', 1)]
 

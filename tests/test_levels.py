@@ -342,7 +342,8 @@ def test_any_brackets_may_hold_forms_and_pairs_of_forms(desk, brackets):
     assert desk.run(text + f"expect\n  {a}pa{b} -> {c}ta{d}\n  {a}ap{b} -> {c}ap{d}\n")["expectations"][1]["holds"]
 
 
-FINAL = "segments t d a\nlevels /underlying/ [surface]\ngen underlying -> surface\n  change d -> t\nstructural\n  A: * d #\n"
+FINAL = "segments t d a\nlevels /underlying/ [surface]\ngen underlying -> surface\n  change d -> t\n"
+FINAL += "structural\n  A: * d #\n"
 
 
 @pytest.mark.parametrize("header", ["underlying,surface,frequency", "input,output,count", "Input,Surface,Tokens"])

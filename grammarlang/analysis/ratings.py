@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from grammarlang.engine.arrays import Floats, Integers
-from grammarlang.errors import Place, error
-from grammarlang.formats.text import read_number
+from grammarlang.errors import Place
+from grammarlang.formats.numbers import not_a_number, read_numbers
 from grammarlang.phonology.data import Data, condition
 from grammarlang.phonology.reports import Correlation
 
@@ -33,14 +33,12 @@ def read_ratings(report: Correlation, data: Data) -> Floats:
     if name.casefold() == "frequency" and name.casefold() not in map(str.casefold, data.columns):
         return np.array(data.frequencies, np.float64)
     texts, numbers = data.columns[data.heading(report.rating)], {}
-    for text in dict.fromkeys(texts):
-        number = math.nan if text.casefold() in MISSING else read_number(text)
+    for text, read in read_numbers(texts).items():
+        number = math.nan if text.casefold() in MISSING else read
         if number is None or abs(number) > LARGEST_RATING:
             place = Place(*data.lines[texts.index(text)]) if data.lines else report.rating.place
-            if "," in text and read_number(text.replace(",", "")) is not None:
-                either = f"write {text.replace(',', '')} or {text.replace(',', '.', 1)}"
-                raise error(place, f"the comma in `{text}` could mark thousands or decimals", either)
-            raise error(place, f"`{text}` in the column `{name}` is not a rating", "write a number, or leave it empty")
+            cause = f"`{text}` in the column `{name}` is not a rating"
+            raise not_a_number(text, place, cause, "write a number, or leave it empty")
         numbers[text] = number
     return np.array([numbers[text] for text in texts], np.float64)
 

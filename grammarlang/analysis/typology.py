@@ -16,6 +16,7 @@ from grammarlang.phonology.theories import Theory
 from grammarlang.tables import Table
 
 MOST_LANGUAGES = 200_000
+MANY = 1000  # languages
 MOST_STEPS = 60_000_000  # partial rankings that differ in their effect, times constraints
 
 
@@ -124,7 +125,7 @@ def weighted(fronts: Sequence[Floats], fixed: Pairs, place: Place) -> Integers:
         chosen, margins, weights = stack.pop()
         if len(chosen) == len(fronts):
             languages.append(chosen)
-            if len(languages) > MOST_LANGUAGES:
+            if len(languages) > MOST_LANGUAGES or (len(languages) == MANY and _hopeless(fronts, fixed)):
                 raise _too_many(place)
             continue
         for n, more in options[len(chosen)]:
@@ -133,6 +134,20 @@ def weighted(fronts: Sequence[Floats], fixed: Pairs, place: Place) -> Integers:
             if found is not None:
                 stack.append(((*chosen, n), wider, found))
     return np.array(languages)
+
+
+def _hopeless(fronts: Sequence[Floats], fixed: Pairs) -> bool:
+    """Whether random weights alone make too many languages, which is far quicker to find than the whole typology."""
+    random, seen, found = np.random.default_rng(0), set[bytes](), 0
+    while len(seen) <= MOST_LANGUAGES:
+        weights = random.exponential(size=(20_000, fronts[0].shape[1]))
+        for higher, lower in reversed(fixed):
+            weights[:, higher] += weights[:, lower]
+        seen.update(map(bytes, np.column_stack([(weights @ own.T).argmin(axis=1).astype(np.int16) for own in fronts])))
+        if len(seen) - found < len(weights) / 5:
+            return False
+        found = len(seen)
+    return True
 
 
 def _weights(margins: Floats) -> Floats | None:

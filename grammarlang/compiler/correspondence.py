@@ -16,7 +16,7 @@ from grammarlang.compiler.columns import Column
 from grammarlang.compiler.machines import explore
 from grammarlang.compiler.tables import hopeful
 from grammarlang.engine.arrays import Integers
-from grammarlang.errors import Place, error
+from grammarlang.errors import GrammarError, Place, error
 from grammarlang.phonology.inventory import MORPHEME_EDGE, SYLLABLE_EDGE, WORD_EDGE, Form
 from grammarlang.phonology.links import Correspondence
 from grammarlang.phonology.patterns import Binding, Choice, Pattern, Repeat, Slot, Term, Terms
@@ -47,7 +47,11 @@ def compile_correspondence(
     steps = [_cells(column, body.in_upper) for column in columns]
     cells = list(dict.fromkeys(cell for step in steps for cell in step if cell.upper != (WORD_EDGE,)))
     # Every cell comes twice in the pattern's alphabet; its second copy stands for the one being asked about.
-    automaton = compile_pattern(_Translation(body, cells, within is not None).pattern(), 2 * len(cells), place)
+    too_large = error(place, "this constraint's context has to remember too much", "narrow its classes, or drop `…`")
+    try:
+        automaton = compile_pattern(_Translation(body, cells, within is not None).pattern(), 2 * len(cells), place)
+    except GrammarError:
+        raise too_large from None
     targets, marks = automaton.targets.tolist(), automaton.marks.tolist()
     live = hopeful(automaton, range(len(cells))).tolist()
     behaviours: dict[tuple[bytes, int], int] = {}
@@ -87,7 +91,7 @@ def compile_correspondence(
         Guesses(within is None, 0), lambda s: ((n, *way) for n, k in enumerate(kinds) for way in read(s, k))
     ):
         if arc[0] > MOST_STATES // 30:
-            raise error(place, "this constraint's context has to remember too much", "narrow its classes, or drop `…`")
+            raise too_large
         arcs.append(arc)
     return np.array(arcs)
 

@@ -3,14 +3,14 @@
 OTSoft, OT-Help, the MaxEnt Grammar Tool and maxent.ot write these. A column `hidden` may follow the candidate.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from grammarlang.errors import Place, counted, each, error
+from grammarlang.formats.numbers import not_a_number, read_number, read_numbers
 from grammarlang.formats.sheet import Sheet, read_sheet
 from grammarlang.formats.tableaux import Tableaux, TypedConstraint, TypedRow
-from grammarlang.formats.text import read_number
 from grammarlang.tables import count
 
 LARGEST = 1e9
@@ -46,7 +46,8 @@ def read_otsoft(path: Path, named_at: Place) -> Tableaux:
     if not sheet.rows[first][0]:
         raise error(sheet.place(first), "the first candidate has no input")
     blocks: list[tuple[str, list[TypedRow]]] = []
-    numbers: dict[str, float] = {"": 0.0}
+    read = read_numbers(cell for cells in sheet.rows[first:last] for cell in cells[2 + overt :])
+    numbers = {cell: number if cell.strip("*!") else cell.count("*") for cell, number in read.items()}
     for n, row in enumerate(each(lambda n: _row(sheet, n, len(names), overt, numbers), range(first, last)), first):
         if sheet.rows[n][0] and (not blocks or blocks[-1][0] != sheet.rows[n][0]):
             blocks.append((sheet.rows[n][0], []))
@@ -54,19 +55,18 @@ def read_otsoft(path: Path, named_at: Place) -> Tableaux:
     return Tableaux(constraints, _merged(blocks, overt), overt)
 
 
-def _row(sheet: Sheet, row: int, constraints: int, overt: bool, numbers: dict[str, float]) -> TypedRow:
+def _row(sheet: Sheet, row: int, constraints: int, overt: bool, numbers: Mapping[str, float | None]) -> TypedRow:
     cells = sheet.rows[row][2 + overt :]
     if len(sheet.rows[row]) < 2 or not sheet.rows[row][1]:
         raise error(sheet.place(row), "this row has no candidate", "write `∅` for the empty one")
     if len(cells) > constraints + 1:
         raise error(sheet.place(row), f"this row has more cells than the {counted(constraints, 'constraint')} need")
-    for cell in cells:
-        if cell not in numbers:
-            number = read_number(cell) if cell.strip("*!") else cell.count("*")
-            if number is None or abs(number) > LARGEST:
-                raise error(sheet.place(row, cell), f"`{cell}` is not a number of violations, or a frequency")
-            numbers[cell] = number
-    frequency, *marks = [numbers[cell] for cell in cells] + [0.0] * (constraints + 1 - len(cells))
+    values = [0.0] * (constraints + 1)
+    for n, cell in enumerate(cells):
+        if (number := numbers[cell]) is None or abs(number) > LARGEST:
+            raise not_a_number(cell, sheet.place(row, cell), f"`{cell}` is not a number of violations, or a frequency")
+        values[n] = number
+    frequency, *marks = values
     if frequency < 0:
         raise error(sheet.place(row, cells[0]), "a frequency cannot be negative")
     return TypedRow(sheet.rows[row][1], tuple(marks), sheet.place(row), frequency)
@@ -80,15 +80,8 @@ def _merged(blocks: list[tuple[str, list[TypedRow]]], overt: bool) -> list[tuple
         outputs = {row.output for row in block}
         for rows in by_input.setdefault(name, []):
             shared = outputs & {row.output for row in rows.values()}
-            if (
-                len(
-                    {
-                        frozenset((r.output, r.marks) for r in some if r.output in shared)
-                        for some in (block, rows.values())
-                    }
-                )
-                == 1
-            ):
+            new, old = ({(r.output, r.marks) for r in some if r.output in shared} for some in (block, rows.values()))
+            if new == old:
                 break
         else:
             rows = {}

@@ -56,13 +56,3 @@ def read_lines(path: Path, named_at: Place) -> list[str]:
 
 def split_lines(text: str) -> list[str]:
     return io.StringIO(unicodedata.normalize("NFC", text), newline=None).read().split("\n")
-
-
-def read_number(text: str) -> float | None:
-    """A decimal number, with a point or a comma. `1,234` could mean two things, and gives None."""
-    text = text.replace("−", "-")
-    if re.fullmatch(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?", text) and not re.fullmatch(
-        r"[-+]?[1-9][0-9]{0,2},[0-9]{3}", text
-    ):
-        return float(text.replace(",", "."))
-    return None

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from grammarlang.errors import Place, error
+from grammarlang.formats.numbers import read_number
 from grammarlang.formats.sheet import Sheet
-from grammarlang.formats.text import read_number
 from grammarlang.phonology.constraints import Model
 from grammarlang.phonology.inventory import WORD_EDGE, Inventory, Symbols, having
 from grammarlang.phonology.patterns import Slot

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from grammarlang.errors import Diagnostics, GrammarError, Place, counted, error, suggest
+from grammarlang.errors import Diagnostics, GrammarError, Place, counted, each, error, suggest
 from grammarlang.formats.forms import MOST_LISTED, Alphabet, Unreadable
+from grammarlang.formats.numbers import not_a_number, read_numbers
 from grammarlang.formats.sheet import Sheet, read_sheet
-from grammarlang.formats.text import read_number
 from grammarlang.phonology.data import Column, Data
 
 LARGEST_FREQUENCY = 1e15
@@ -48,7 +48,7 @@ def read_wordlist(
         texts = [_unguarded(cell, alphabet) if cell[:1] == "'" else cell for cell in sheet.column(form, first)]
         forms = alphabet.read_all(texts, lambda row: sheet.place(first + row), diagnostics)
     if count is not None:
-        frequencies = _frequencies(sheet, count, first, "" if first or layout.headings else "1", diagnostics)
+        frequencies = read_frequencies(sheet, count, first, bool(first or layout.headings))
     if forms is None:
         raise GrammarError
     columns: dict[str, list[str]] = {}
@@ -76,11 +76,19 @@ def _headings(sheet: Sheet, layout: Layout, alphabet: Alphabet) -> tuple[list[st
     if not _is_form(top[0], spaced, alphabet):
         if "form" in map(str.casefold, top):
             return top, 1
-        if len(top[0]) > 1 and top[0].isidentifier() and all(_is_form(r[0], spaced, alphabet) for r in sheet.rows[1:5]):
+        if (
+            len(top[0]) > 1
+            and all(_is_form(row[0], spaced, alphabet) for row in sheet.rows[1:5])
+            and top[0].isidentifier()
+        ):
             raise error(
                 sheet.place(0, top[0]),
                 f"`{top[0]}` is not a form made of declared segments",
                 "if this row is a header, " + layout.how_to_name.format(top[0]),
+            )
+        if len(top) == 1 < min(map(len, sheet.rows[-5:])):
+            raise error(
+                sheet.place(0), "this row is not a form", "if it is a title, remove it or add a header under it"
             )
     _line_up(sheet, alphabet)
     headings = ["form"] + [""] * (max(map(len, sheet.rows)) - 1)
@@ -138,20 +146,16 @@ def _position(headings: Sequence[str], column: Column | None, default: str, shee
     return found[0] if found else None
 
 
-def _frequencies(sheet: Sheet, column: int, first: int, blank: str, diagnostics: Diagnostics) -> list[float]:
+def read_frequencies(sheet: Sheet, column: int, first: int, headed: bool) -> list[float]:
+    """Without a header, a row that has no frequency counts once."""
     cells = sheet.column(column, first)
-    numbers = {cell: read_number(cell or blank) for cell in dict.fromkeys(cells)}
+    numbers = {**read_numbers(cells, counts=True), "": None if headed else 1.0}
     good = {cell: n for cell, n in numbers.items() if n is not None and 0 <= n <= LARGEST_FREQUENCY}
-    for cell in [cell for cell in numbers if cell not in good][:MOST_LISTED]:
-        place = sheet.place(first + cells.index(cell), cell)
-        if not cell:
-            diagnostics.error(place, "the frequency is missing")
-        elif "," in cell and read_number(cell.replace(",", "")) is not None:
-            either = f"write {cell.replace(',', '')} or {cell.replace(',', '.', 1)}"
-            diagnostics.error(place, f"the comma in `{cell}` could mark thousands or decimals", either)
-        else:
-            labels = "if this column holds labels, name it: `columns form, label`" if blank else ""
-            diagnostics.error(place, f"`{cell}` is not a frequency, a number from 0 to 10¹⁵", labels)
-    if len(good) < len(numbers):
-        raise GrammarError
+
+    def refuse(cell: str) -> None:
+        cause = f"`{cell}` is not a frequency, a number from 0 to 10¹⁵" if cell else "the frequency is missing"
+        labels = "" if headed else "if this column holds labels, name it: `columns form, label`"
+        raise not_a_number(cell, sheet.place(first + cells.index(cell), cell), cause, labels)
+
+    each(refuse, [cell for cell in dict.fromkeys(cells) if cell not in good][:MOST_LISTED])
     return [good[cell] for cell in cells]

@@ -52,13 +52,9 @@ def _text(value: object) -> str:
         return f"{value:.15g}"
     if isinstance(value, date | time):
         return value.isoformat().removesuffix("T00:00:00")
-    return (
-        ""
-        if value is None
-        else str(value).upper()
-        if isinstance(value, bool)
-        else unicodedata.normalize("NFC", str(value))
-    )
+    if isinstance(value, bool):
+        return str(value).upper()
+    return "" if value is None else unicodedata.normalize("NFC", str(value))
 
 
 def write_workbook(rows: Iterable[Sequence[str | float]]) -> bytes:

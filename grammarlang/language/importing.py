@@ -9,10 +9,11 @@ from pathlib import Path
 from grammarlang.errors import Diagnostics, Place, each, error, suggest
 from grammarlang.formats import praat, ucla
 from grammarlang.formats.chart import VALUES, Chart, read_chart
+from grammarlang.formats.numbers import read_number
 from grammarlang.formats.otsoft import read_otsoft
 from grammarlang.formats.sheet import Sheet, read_sheet
 from grammarlang.formats.tableaux import Counted, Tableaux
-from grammarlang.formats.text import read_number, shown
+from grammarlang.formats.text import shown
 from grammarlang.language.printer import write_sounds
 from grammarlang.language.saving import write_tableaux
 from grammarlang.phonology.data import Column

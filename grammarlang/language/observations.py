@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from grammarlang.errors import GrammarError, Place, each, error, listing, suggest
 from grammarlang.formats import praat
+from grammarlang.formats.numbers import read_number, read_numbers
 from grammarlang.formats.sheet import Sheet, read_sheet
-from grammarlang.formats.text import read_number
+from grammarlang.formats.wordlist import read_frequencies
 from grammarlang.language.data import column
 from grammarlang.language.levels import ChainReader
 from grammarlang.language.rows import Reader, Row, Written, written
@@ -60,6 +61,8 @@ class Table:
     headings: list[str]
     first: int
     _labels: dict[int, dict[str, set[int]]] = field(default_factory=dict)
+    _frequencies: dict[int, list[float]] = field(default_factory=dict)
+    _numbers: dict[int, Mapping[str, float | None]] = field(default_factory=dict)
 
     def labels(self, position: int) -> dict[str, set[int]]:
         """The rows that have each value in a column."""
@@ -67,6 +70,16 @@ class Table:
             for row, cell in enumerate(self.sheet.column(position, self.first), self.first):
                 self._labels.setdefault(position, {}).setdefault(cell, set()).add(row)
         return self._labels.get(position, {})
+
+    def frequencies(self, position: int) -> list[float]:
+        if position not in self._frequencies:
+            self._frequencies[position] = read_frequencies(self.sheet, position, self.first, headed=True)
+        return self._frequencies[position]
+
+    def numbers(self, position: int) -> Mapping[str, float | None]:
+        if position not in self._numbers:
+            self._numbers[position] = read_numbers(self.labels(position))
+        return self._numbers[position]
 
     def position(self, name: Node) -> int:
         found = [n for n, heading in enumerate(self.headings) if heading.casefold() == name.text.casefold()]
@@ -150,7 +163,7 @@ class _Declaration:
         at = {key: table.position(node) for key, node in names.items() if key in layout or key.casefold() in present}
         read = {*at.values(), *(table.position(line[0]) for line in filters)}
         for n in sorted({*range(len(table.headings))} - read) if "frequency" not in at else ():
-            if all(read_number(cell) is not None for cell in table.labels(n)):
+            if None not in table.numbers(n).values():
                 cause = f"the numbers under `{table.headings[n]}` are not read, so each row counts once"
                 self.source.diagnostics.warn(
                     name.place,
@@ -159,7 +172,10 @@ class _Declaration:
                 )
         if not at.keys() & parts:
             raise error(name.place, "no column of this file holds forms", f"name one after a level: {listing(parts)}")
-        return each(lambda n: self._row(table, n, at, parts), sorted(kept or ()))
+        counts = table.frequencies(at["frequency"]) if "frequency" in at else None
+        return each(
+            lambda n: self._row(table, n, at, parts, counts[n - table.first] if counts else 1.0), sorted(kept or ())
+        )
 
     def _parts(self) -> dict[str, int]:
         """The columns that forms can come in, with their levels: one for a level, or one for each of its cues."""
@@ -193,7 +209,7 @@ class _Declaration:
             raise error(sheet.place(0), "it is not clear which level each column is on", repair)
         return Table(sheet, (levels if width - counted > 2 else [levels[0], levels[-1]]) + ["frequency"] * counted, 0)
 
-    def _row(self, table: Table, number: int, at: dict[str, int], parts: dict[str, int]) -> Row:
+    def _row(self, table: Table, number: int, at: dict[str, int], parts: dict[str, int], frequency: float) -> Row:
         cells, place = table.sheet.rows[number], table.sheet.place(number)
         if len(cells) > len(table.headings):
             raise error(
@@ -202,14 +218,9 @@ class _Declaration:
         texts: dict[int, str] = {}
         for key, level in parts.items():
             if key in at and at[key] < len(cells) and (cell := cells[at[key]]):
-                value = read_number(cell) if key not in self.reader.columns else None
+                value = table.numbers(at[key])[cell] if key not in self.reader.columns else None
                 cue = "" if key in self.reader.columns else f"{key} "
                 texts[level] = f"{texts.get(level, '')} {cue}{cell if value is None else f'{value:f}'}".strip()
-        count = cells[at["frequency"]] if at.get("frequency", len(cells)) < len(cells) else ""
-        frequency = read_number(count) if "frequency" in at else 1.0
-        if frequency is None or not 0 <= frequency <= 1e15:
-            cause = f"`{count}` is not a frequency" if count else "the frequency is missing"
-            raise error(place.find(count) if count else place, cause, "write a number such as 1200 or 0.5")
         if not texts:
             raise error(place, "this row has no form")
         return Row([self._cell(text, place, level) for level, text in sorted(texts.items())], frequency, place)

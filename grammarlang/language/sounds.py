@@ -1,6 +1,8 @@
 """Segments, features and classes."""
 
-from collections.abc import Mapping
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
@@ -9,12 +11,14 @@ from grammarlang.errors import Place, error, listing
 from grammarlang.formats.chart import Chart, read_chart
 from grammarlang.formats.forms import Alphabet
 from grammarlang.formats.ipa import FEATURES, PLACE, ipa_features
+from grammarlang.language.matrices import VARIABLES
 from grammarlang.language.scope import Definitions, Scope
 from grammarlang.language.settings import choice
 from grammarlang.language.source import Source
 from grammarlang.language.syntax import Node
 from grammarlang.language.terms import segment_set
 from grammarlang.phonology.inventory import Inventory, Symbols, Values
+from grammarlang.phonology.spelling import NAME
 
 Value = TypeVar("Value")
 
@@ -85,7 +89,8 @@ def _segments(source: Source, file: Place) -> tuple[Chart, dict[str, Place]]:
             with source.diagnostics.recover():
                 name = block.head[0]
                 read = read_chart(source.path(name), name.place, source.diagnostics)
-                rows = [(symbol, values, name.place) for symbol, values in read.items()]
+                spelt = _spellings(next(iter(read.values()), {}), source)
+                rows = [(s, {spelt[f]: v for f, v in values.items()}, name.place) for s, values in read.items()]
             source.file_missing |= not rows
         source.file_missing |= not block.complete
         for symbol, values, place in rows:
@@ -101,6 +106,16 @@ def _segments(source: Source, file: Place) -> tuple[Chart, dict[str, Place]]:
         )
     source.file_missing |= not chart
     return chart, places
+
+
+def _spellings(features: Collection[str], source: Source) -> dict[str, str]:
+    """A chart's header may be in another letter case than the one in which the grammar names its features."""
+    text = "\n".join(line.place.text for block in source.blocks for line in (block.head, *block.lines))
+    words = {word.lstrip(VARIABLES) for word in re.findall(NAME, re.sub(r"\s%.*", "", text))}
+    others = words - {*features, *(block.head[0].text for block in source.of_kind("class", "tier"))}
+    alike = {word.casefold(): word for word in sorted(others) if len(word) > 1}
+    folded = Counter(map(str.casefold, features))
+    return {f: alike.get(f.casefold(), f) if f not in words and folded[f.casefold()] == 1 else f for f in features}
 
 
 def _add_standard(chart: Chart, head: Node, source: Source) -> list[str]:

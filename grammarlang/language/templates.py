@@ -75,7 +75,8 @@ def expand_blocks(scope: Scope, make: Callable[[Instance], Iterable[Made]]) -> t
         for line in block.lines:
             with source.diagnostics.recover():
                 try:
-                    for label, body, inner, settings in expander.expand(line, scope, ()):
+                    # Listed first, so that too many are refused before any is made.
+                    for label, body, inner, settings in list(expander.expand(line, scope, ())):
                         instance = Instance(
                             body, inner, {**defaults, **settings}, label, block.head[0].written, line.place
                         )

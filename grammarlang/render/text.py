@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from grammarlang.formats.text import read_number
+from grammarlang.formats.numbers import read_number
 from grammarlang.tables import Table, unused
 
 FORMULA = ("=", "+", "-", "@", "\t", "\r")
