@@ -214,4 +214,5 @@ def test_any_model_can_draw_among_the_rows_of_a_set(desk):
 
 def test_a_length_that_the_model_rules_out_is_refused(desk):
     text = grammar("model ngram; smoothing none", {"pa": 1}) + "report sample\n  length 3\n"
-    assert "rules out every word" in desk.refuses("run", desk.write("grammar.phon", text))
+    result = desk("run", desk.write("grammar.phon", text))
+    assert (result.exit_code, "rules out every word" in result.stderr) == (2, True)

@@ -16,6 +16,7 @@ from grammarlang.render.text import as_stimuli, as_tsv
 from grammarlang.tables import Table
 
 PAGE = "report.html"
+LONGEST_NAME = 255  # bytes
 # People write these kinds of file themselves, so one is replaced only if it starts as ours do.
 OURS = {
     ".phon": (SIGNATURE, "a saved model"),
@@ -76,6 +77,9 @@ class Folder:
                     "two models' or lists' names differ only in letter case, as files' names cannot",
                     "rename one",
                 )
+            if long := [name for name in names if len(os.fsencode(Path(name).name)) > LONGEST_NAME]:
+                cause = f"the results cannot be written: `{long[0][:40]}…` is too long for a file's name"
+                raise error(place, cause, "shorten the name, or sweep fewer settings")
             for target in (self.path / name for name in names if (self.path / name).exists()):
                 if any(target.samefile(read) for read in self.inputs if read.exists()):
                     raise error(place, f"`{shown(target)}` would be overwritten, and this run reads it", other)

@@ -11,7 +11,7 @@ from grammarlang.formats.numbers import read_number
 from grammarlang.tables import Table, unused
 
 FORMULA = ("=", "+", "-", "@", "\t", "\r")
-CALLS = "(|!"  # a formula needs one of these to reach a function, a program or another file
+FORMULAIC = "=(|!"  # without these, text can reach no function, program or other file
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 
 
@@ -24,8 +24,8 @@ def as_tsv(table: Table) -> str:
 
 
 def as_stimuli(table: Table) -> str:
-    """CSV for a program that shows each cell as it is: only text that could call something is guarded."""
-    return _separated(table.columns, ",", lambda text: any(mark in text for mark in CALLS))
+    """CSV for a program that shows each cell as it is: `@ b` and `-ed` get no guard."""
+    return _separated(table.columns, ",", lambda text: any(mark in text for mark in FORMULAIC) and text != "=")
 
 
 def flat(table: Table) -> Mapping[str, Sequence[Any]]:
