@@ -111,7 +111,8 @@ def each(resolve: Callable[[Item], Result], items: Iterable[Item]) -> list[Resul
 def suggest(word: str, known: Iterable[str], otherwise: str | None = None) -> str:
     """A repair for a name that is not among `known`: the nearest one, or else the choices."""
     names = {name.casefold(): name for name in known}
-    if near := get_close_matches(word.casefold(), names, n=1, cutoff=0.7):
+    unabridged = [name for name in names if len(word) > 2 and name.startswith(word.casefold())]
+    if near := get_close_matches(word.casefold(), names, n=1, cutoff=0.7) or unabridged:
         return f"did you mean `{names[near[0]]}`?"
     if otherwise is not None:
         return otherwise

@@ -1,5 +1,6 @@
 """Grammars with several levels, by example."""
 
+import json
 import math
 from pathlib import Path
 from textwrap import dedent
@@ -370,3 +371,47 @@ def test_a_written_weight_cannot_make_an_endless_edit_free(desk, weight, cause):
 def test_an_input_without_candidates_is_named_by_its_row(desk, report):
     text = "segments t a\nlevels /i/ [o]\ngen i -> o\n  syllables t a\nstructural\n  * t\n"
     assert "g.phon:8" in desk.refuses("run", desk.write("g.phon", text + f"data d\n  /tt/ [tt]\nreport {report}\n"))
+
+
+CODAS = """
+segments p t a
+class C = {p t}
+tier stops = C
+levels /in/ [out]
+gen in -> out
+  delete []
+faithfulness
+  Max
+structural
+  *Coda: * stops #
+data d
+  /pat/ -> [pat] 73
+  /pat/ -> [pa]  27
+"""
+
+
+def test_the_notation_of_the_literature_is_understood(desk):
+    assert desk.run(CODAS + "ranking {*Coda} » Max\nexpect\n  /pat/ -> [pa]\n  *Coda ≫ Max\n")["expectations"][1][
+        "holds"
+    ]
+
+
+@pytest.mark.parametrize("theory", ["ot", "hg", "maxent", "maxent\n  start 0"])
+@pytest.mark.parametrize("seed", range(3))
+def test_by_default_a_learner_settles_on_the_frequencies_of_variable_data(desk, theory, seed):
+    text = CODAS + f"train m\n  learner gla\n  seed {seed}\n  theory {theory}\nreport frequencies\n"
+    assert desk.run(text)["distribution"][0]["probability"] == approx(0.73, abs=0.03)
+
+
+def test_an_expectation_may_give_a_probability(desk):
+    text = CODAS + "train m\n  theory maxent\nexpect under m\n  /pat/ -> [pat] 0.7\n  /pat/ -> [pat] 0.5\n"
+    verdicts = json.loads(desk("run", desk.write("g.phon", text), "--json").stdout)["expectations"]
+    assert [row["holds"] for row in verdicts] == [True, False]
+
+
+def test_a_conflict_names_the_rival_behind_each_row(desk):
+    text = CODAS.partition("data")[0] + "data d\n  /pat/ [pa]\n  /tap/ [tap]\nreport ranking\n"
+    assert [row["loses_to"] for row in desk.run(text)["conflict"]] == [
+        "[pat], unless *Coda >> Max",
+        "[ta], unless Max >> *Coda",
+    ]

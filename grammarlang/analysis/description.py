@@ -58,13 +58,14 @@ def coverage(pattern: Pattern, inventory: Inventory) -> str:
         match term:
             case Slot():
                 indices = "".join(subscript(b.variable) for b in term.bindings if b.variable.isdigit())
-                if term.symbols == everything:
+                symbols = frozenset(filter(pattern.sees, term.symbols))
+                if symbols == everything:
                     return "[]" + indices
                 if term.symbols == {WORD_EDGE, SYLLABLE_EDGE}:
                     return "."
-                if term.symbols < everything and len(term.symbols) > max(LONG_LIST, 2 * len(everything) / 3):
-                    return f"^{listed(everything - term.symbols)}{indices}"
-                return listed(term.symbols) + indices
+                if symbols < everything and len(symbols) > max(LONG_LIST, 2 * len(everything) / 3):
+                    return f"^{listed(everything - symbols)}{indices}"
+                return listed(symbols) + indices
             case Choice(options=(terms, ())):
                 return f"({' '.join(map(spelt, terms))})"
             case Choice():

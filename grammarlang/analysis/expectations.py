@@ -1,6 +1,5 @@
 """A grammar's own tests."""
 
-from decimal import Decimal
 from itertools import pairwise
 from math import isclose
 
@@ -8,7 +7,7 @@ from grammarlang.analysis.rivals import AnyModel
 from grammarlang.analysis.scores import score
 from grammarlang.engine.arrays import Words
 from grammarlang.errors import GrammarError
-from grammarlang.phonology.constraints import Constraint, Model
+from grammarlang.phonology.constraints import Constraint, Model, rounds_to
 from grammarlang.phonology.grammar import Claim, Expectation, Outweighs, Weighs, Worse
 from grammarlang.tables import Row
 
@@ -33,10 +32,8 @@ def _judge(claim: Claim, model: AnyModel) -> tuple[bool, str]:
             holds = worse > better and not isclose(worse, better, rel_tol=1e-12, abs_tol=1e-12)
             return holds, f"penalty {worse:.3f} against {better:.3f}"
         case Weighs():
-            decimals = max(1, -int(claim.weight.as_tuple().exponent))
-            errors = {c: abs(Decimal(repr(_weight(c))) - claim.weight) for c in claim.constraint.among(constraints)}
-            furthest = max(errors, key=errors.__getitem__)
-            return errors[furthest] <= Decimal("0.5").scaleb(-decimals), _show(furthest)
+            furthest = max(claim.constraint.among(constraints), key=lambda c: abs(_weight(c) - float(claim.weight)))
+            return rounds_to(_weight(furthest), claim.weight), _show(furthest)
         case Outweighs():
             strata = [[c for name in stratum for c in name.among(constraints)] for stratum in claim.strata]
             borders = [(min(higher, key=_weight), max(lower, key=_weight)) for higher, lower in pairwise(strata)]

@@ -1,13 +1,25 @@
 """The expectations of a grammar with several levels."""
 
 from collections.abc import Sequence
-from decimal import Decimal
 
 import numpy as np
 
+from grammarlang.analysis.distributions import frequencies
 from grammarlang.analysis.outcomes import MOST_TIES, Candidate, Judge
 from grammarlang.engine import exact
-from grammarlang.phonology.multilevel import Dominates, HasValue, Loses, Maps, Prediction, Query, Selection
+from grammarlang.errors import Place
+from grammarlang.phonology.constraints import rounds_to
+from grammarlang.phonology.multilevel import (
+    Datum,
+    Dominates,
+    HasValue,
+    Loses,
+    Maps,
+    Often,
+    Prediction,
+    Query,
+    Selection,
+)
 from grammarlang.tables import Row
 
 Verdict = tuple[bool, str]
@@ -28,6 +40,8 @@ def verdicts(judge: Judge, predictions: Sequence[Prediction]) -> list[Row]:
         match claim := prediction.claim:
             case Maps():
                 holds, found = _maps(judge, claim, winners)
+            case Often():
+                holds, found = _often(judge, claim, prediction.place)
             case Loses():
                 holds, found = _loses(judge, claim, winners)
             case HasValue() | Dominates():
@@ -58,6 +72,12 @@ def _maps(judge: Judge, claim: Maps, winners: dict[Query, list[Candidate]]) -> V
     others = ", ".join(list(dict.fromkeys(_output(judge, winner, claim.input) for winner in wrong))[:5])
     reason = _reason(judge, wrong[0], winners[claim.both][0])
     return False, f"{others} wins: {reason}" if reason else f"it ties with {others}"
+
+
+def _often(judge: Judge, claim: Often, place: Place) -> Verdict:
+    datum = Datum(claim.mapping.both, claim.mapping.input, None, 1, place)
+    probability = frequencies(judge, [datum], None).columns["probability"][0]
+    return rounds_to(probability, claim.probability), f"{probability:.4g}"
 
 
 def _output(judge: Judge, candidate: Candidate, given: Query) -> str:
@@ -108,5 +128,4 @@ def _values(judge: Judge, claim: HasValue | Dominates) -> Verdict:
         higher, lower = min(claim.pairs, key=lambda pair: values[pair[0]] - values[pair[1]])
         return values[higher] > values[lower], f"{shown(higher)}, {shown(lower)}"
     furthest = max(claim.constraints, key=lambda number: abs(values[number] - float(claim.value)))
-    decimals = max(1, -int(claim.value.as_tuple().exponent))
-    return abs(Decimal(repr(values[furthest])) - claim.value) <= Decimal("0.5").scaleb(-decimals), shown(furthest)
+    return rounds_to(values[furthest], claim.value), shown(furthest)

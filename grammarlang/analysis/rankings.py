@@ -1,6 +1,6 @@
 """What data say about a ranking: the strata, the rankings that cannot be otherwise, or why there is none."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from grammarlang.engine.online import OF_PARSE
 from grammarlang.errors import Diagnostics, counted
 from grammarlang.learning import demotion
 from grammarlang.learning.contests import MOST_LISTED, Contests
-from grammarlang.learning.demotion import Arguments, Demand, members
+from grammarlang.learning.demotion import Argument, Arguments, Demand, members
 from grammarlang.phonology.theories import Theory
 from grammarlang.tables import Row, Table
 
@@ -25,7 +25,7 @@ def ranking(space: Space, contests: Contests, name: str) -> list[Table]:
     given, everything = demotion.fixed_arguments(space.system.fixed, range(len(names))), (1 << len(names)) - 1
     strata = demotion.solve(demands, given, everything)
     if strata is None:
-        return [conflict(space, contests, demands, given, everything, name)]
+        return [conflict(space, contests, demands, given, range(len(names)), name)]
     necessary = demotion.necessities(demands, given, everything)
     direct = [(a, b) for a, b in sorted(necessary) if not any({(a, c), (c, b)} <= necessary for c in range(len(names)))]
     edges: list[Row] = [{"data": name, "higher": names[a], "lower": names[b]} for a, b in direct]
@@ -67,10 +67,11 @@ def _alternatives(
 
 
 def conflict(
-    space: Space, contests: Contests, demands: Sequence[Demand], given: Arguments, everything: int, name: str
+    space: Space, contests: Contests, demands: Sequence[Demand], given: Arguments, constraints: Sequence[int], name: str
 ) -> Table:
+    everything = (1 << len(constraints)) - 1
     needed, smallest = demotion.conflict(demands, given, everything)
-    rows = []
+    crux, rows = demotion.crux(needed, given, everything), []
     for demand in needed:
         datum = contests.data[demand.row]
         rows.append(
@@ -79,11 +80,33 @@ def conflict(
                 "input": space.text(datum.production or datum.own),
                 "output": space.text(datum.own, datum.production),
                 "ties_with": demand.tie and space.text(demand.tie, datum.production),
+                "loses_to": "; ".join(dict.fromkeys(_rivals(space, contests, demand, crux, constraints))),
                 "place": f"{datum.place.file}:{datum.place.line}",
                 "smallest": smallest,
             }
         )
     return Table.of("conflict", rows)
+
+
+def _rivals(
+    space: Space, contests: Contests, demand: Demand, crux: Collection[Argument], constraints: Sequence[int]
+) -> Iterator[str]:
+    """The rivals that draw a row into a conflict, each with the ranking that it would take to beat it."""
+
+    def named(mask: int, between: str) -> str:
+        return between.join(space.system.constraints[constraints[n]].name for n in members(mask))
+
+    own, rivals = demand.fronts
+    for profile in own.profiles:
+        arguments = demotion.against(rivals, profile)
+        for winners, losers in filter(crux.__contains__, dict.fromkeys(arguments)):
+            (path,) = rivals.paths(rivals.profiles[arguments.index((winners, losers))], 1)
+            rival = space.text(
+                space.candidate(contests.lattices.labels[path].tolist()), contests.data[demand.row].production
+            )
+            yield (
+                f"{rival}, unless {named(winners, ' or ')} >> {named(losers, ', ')}" if winners else f"{rival}, always"
+            )
 
 
 def warn_of_bounded(space: Space, contests: Contests, theory: Theory, diagnostics: Diagnostics) -> None:
@@ -131,8 +154,7 @@ def _beaters(own: Front, rivals: Front, theory: Theory) -> list[int]:
     """Rival profiles of which one beats each parse, whatever the grammar; none if some parse can win."""
     beaters, everything = [], (1 << own.profiles.shape[1]) - 1
     for profile in own.profiles:
-        differences = rivals.profiles - profile
-        arguments = list(zip(demotion.masks(differences > 1e-9), demotion.masks(differences < -1e-9), strict=True))
+        arguments = demotion.against(rivals, profile)
         needed = [n for n, (winners, losers) in enumerate(arguments) if losers and not winners][:1]
         if not needed:
             needed = [n for n, (_, losers) in enumerate(arguments) if losers]

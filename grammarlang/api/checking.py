@@ -64,8 +64,9 @@ def _forms(grammar: Multilevel) -> Iterator[Form]:
 
 
 def check_values(grammar: Multilevel, used_at: Place) -> None:
-    """A ranking value has a default, but a MaxEnt weight of 100 would only hide a mistake."""
-    if grammar.unvalued and grammar.untrained.theory.probabilistic:
+    """A ranking value has a default, but a weight of 100 in MaxEnt, or beside written ones, would hide a mistake."""
+    theory, some = grammar.untrained.theory, len(grammar.unvalued) < len(grammar.untrained.constraints)
+    if grammar.unvalued and (theory.probabilistic or (some and not theory.ranked)):
         c = grammar.system.constraints[grammar.unvalued[0]]
         cause = f"this uses the untrained grammar, where `{c.name}` ({c.place}) has no weight"
         raise error(

@@ -157,7 +157,7 @@ def _demotion(course: Course, space: Space, contests: Contests, about: Row) -> P
         low = sum(1 << n for n, number in enumerate(course.constraints) if number in course.faithfulness)
         strata = demotion.solve(demands, given, everything, low if course.learner == "bcd" else 0)
         if strata is None:
-            return None, [rankings.conflict(space, contests, demands, given, everything, course.data)]
+            return None, [rankings.conflict(space, contests, demands, given, course.constraints, course.data)]
         depths = [
             next(depth for depth, stratum in enumerate(strata, 1) if stratum >> n & 1)
             for n in range(len(course.constraints))

@@ -25,6 +25,7 @@ KEYS = {
 }
 ALL_KEYS = tuple(dict.fromkeys([*COMMON, *(key for keys in KEYS.values() for key in keys)]))
 SAMPLES = 100_000
+SETTLING = (0.1, 0.01, 0.001)  # without smaller steps, values that fit variable data would wander
 MOST_DATA = 10**12
 MOST_LEARNERS = 100_000
 
@@ -43,9 +44,9 @@ class Courses:
         settings = known(declared.settings, ALL_KEYS, "training with several levels", self.source)
         theory = theory_named(settings["theory"].value) if "theory" in settings else self.theory
         learner = self._learner(settings, theory)
-        for key in sorted(declared.own & (settings.keys() - {*COMMON, *KEYS[learner]})):
+        for key in sorted(key for key in declared.own & settings.keys() if not takes(learner, key)):
             self.source.diagnostics.warn(settings[key].place, f"`{key}` does nothing for the learner `{learner}`")
-        settings = {key: line for key, line in settings.items() if key in (*COMMON, *KEYS[learner])}
+        settings = {key: line for key, line in settings.items() if takes(learner, key)}
         criteria = self.constraints.criteria
         course = Course(
             declared.name,
@@ -72,7 +73,7 @@ class Courses:
         if not sound:
             raise GrammarError
         if not all(course.data_sets):
-            raise error(course.place, f"`{course.name}` has no data to learn from", "add a line `data NAME`")
+            raise error(course.place, f"`{course.name}` does not say what data to learn from", "add a line `data NAME`")
         if not course.constraints:
             raise error(course.place, f"`{course.name}` has no constraints")
         return replace(course, fixed=tuple(pair for pair in course.fixed if {*pair} <= {*course.constraints}))
@@ -96,6 +97,8 @@ class Courses:
             case "faithfulness":
                 names = [name for stratum in line.children for name in stratum.children]
                 return replace(course, faithfulness=tuple(self.constraints.all_of(names)))
+            case "start" if line[0].kind == "NUMBER":
+                return replace(course, start=dict.fromkeys(course.constraints, line[0].number("a starting value")))
             case "start":
                 return replace(course, start=self.constraints.ranked(line[0], course.constraints))
             case "fixed":
@@ -151,7 +154,8 @@ class Courses:
             key=lambda line: (not line.place.line, line.kind in own),
         )
         if not amounts:
-            return (base,)
+            settles = "plasticity" not in settings and course.learner != "edcd"
+            return base, *(replace(base, amount=SAMPLES // 2, plasticity=step) for step in SETTLING * settles)
         line = amounts[-1]
         if line.kind != "stage":
             return (self._amount(base, line.value, line.kind),)
@@ -176,6 +180,10 @@ class Courses:
 
     def _staged(self, stage: Stage, key: str, value: Node) -> Stage:
         return replace(stage, **{key: self._data(value) if key == "data" else value.number(f"the {key}", 0, 1e9)})  # type: ignore[arg-type]
+
+
+def takes(learner: str, key: str) -> bool:
+    return key in COMMON or key in KEYS[learner]
 
 
 def theory_named(name: Node) -> Theory:

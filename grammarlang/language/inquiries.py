@@ -8,7 +8,7 @@ from grammarlang.errors import GrammarError, each, error, listing
 from grammarlang.language.levels import ChainReader, level_named
 from grammarlang.language.observations import only_set
 from grammarlang.language.rankings import Constraints
-from grammarlang.language.rows import Reader, written
+from grammarlang.language.rows import Reader, all_written, written
 from grammarlang.language.settings import by_key, choice, known
 from grammarlang.language.source import Source
 from grammarlang.language.syntax import Block, Node
@@ -20,6 +20,7 @@ from grammarlang.phonology.multilevel import (
     Inquiry,
     Loses,
     Maps,
+    Often,
     Prediction,
     Question,
 )
@@ -128,9 +129,8 @@ class Inquirer:
         return inquiry
 
     def _questions(self, row: Node) -> list[Question]:
-        forms = [form for chain in row.all("chain") for form in written(chain)]
         model = self._model(under[0]) if (under := row.first("under")) else None
-        return [replace(question, model=model) for question in self.reader.questions(forms, row.place)]
+        return [replace(question, model=model) for question in self.reader.questions(all_written(row), row.place)]
 
     def _identified(self, head: Node, name: Node | None) -> int:
         """The level on which a listener's answers are counted: by default, the one just above the scale."""
@@ -142,11 +142,14 @@ class Inquirer:
             raise error(name.place, "the answers are on a level above the scale")
         return level
 
-    def _claim(self, node: Node, model: str) -> Maps | Loses | HasValue | Dominates:
+    def _claim(self, node: Node, model: str) -> Maps | Often | Loses | HasValue | Dominates:
         if node.kind in ("maps", "worse") and self.source.file_missing:
             raise GrammarError
         if node.kind == "maps":
-            return Maps(*self.reader.mapping(written(node[0]), written(node[1]), node.place))
+            mapping = Maps(*self.reader.mapping(written(node[0]), written(node[1]), node.place))
+            if share := node.first("NUMBER"):
+                share.number("a probability", 0, 1)
+            return Often(mapping, Decimal(share.text)) if share else mapping
         if node.kind == "worse":
             return Loses(*(self.reader.query(written(chain), chain.place) for chain in node.children))
         used = {*self.courses[model].constraints} if model in self.courses else {*range(len(self.constraints.criteria))}

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from grammarlang.errors import Place, error, suggest
-from grammarlang.language.courses import Courses, theory_named
+from grammarlang.language.courses import Courses, takes, theory_named
 from grammarlang.language.criteria import Criteria
 from grammarlang.language.gens import Gens
 from grammarlang.language.inquiries import Inquirer
@@ -18,11 +18,11 @@ from grammarlang.language.settings import by_key, reference
 from grammarlang.language.sounds import declare_sounds
 from grammarlang.language.source import Source
 from grammarlang.language.templates import prior_of
-from grammarlang.language.training import declared_trainings, untrained_name
+from grammarlang.language.training import Declared, declared_trainings, untrained_name
 from grammarlang.language.typed import TypedReader
 from grammarlang.phonology.inventory import Inventory
 from grammarlang.phonology.links import Typed
-from grammarlang.phonology.multilevel import Datum, Multilevel, System, Valued
+from grammarlang.phonology.multilevel import Course, Datum, Multilevel, System, Valued
 from grammarlang.phonology.theories import OT, THEORIES, Theory
 
 GENERATIVE = ("levels", "scale", "lexicon", "candidates", "gen", "template", "constraints")
@@ -64,9 +64,18 @@ def read_multilevel(source: Source, file: Place, overrides: Sequence[str]) -> tu
     for block_of_training in declared:
         with recover():
             courses[block_of_training.name] = planner.course(block_of_training)
+    _refuse_idle_overrides(declared, courses, source)
     inquirer = Inquirer(source, reader, constraints, data, trained, courses, untrained.name, theory)
     inquiries, predictions = inquirer.inquiries(), inquirer.predictions()
     return Multilevel(system, untrained, unvalued, data, courses, inquiries, predictions, declarations), reader
+
+
+def _refuse_idle_overrides(declared: Sequence[Declared], courses: Mapping[str, Course], source: Source) -> None:
+    overrides = [(own.name, line) for own in declared for line in own.settings.values() if line.place.file == "--set"]
+    used = {line.place for name, line in overrides if name not in courses or takes(courses[name].learner, line.kind)}
+    for _, line in overrides:
+        if line.place not in used:
+            source.diagnostics.error(line.place, f"no learner that this reaches has the setting `{line.kind}`")
 
 
 def _typed(source: Source) -> tuple[System, Reader, Data, tuple[str, ...]]:

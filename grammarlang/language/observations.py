@@ -10,7 +10,7 @@ from grammarlang.formats.sheet import Sheet, read_sheet
 from grammarlang.formats.wordlist import read_frequencies
 from grammarlang.language.data import column
 from grammarlang.language.levels import ChainReader
-from grammarlang.language.rows import Reader, Row, Written, written
+from grammarlang.language.rows import Reader, Row, Written, all_written
 from grammarlang.language.scope import Definitions
 from grammarlang.language.settings import Settings, by_key, known
 from grammarlang.language.source import Source
@@ -119,8 +119,8 @@ class _Declaration:
         elif origin:
             data = [datum for part in each(self._part, origin.children) for datum in part]
         else:
-            counts = [row[1].number("a frequency", 0) if row.first("NUMBER") else 1.0 for row in rows]
-            data = self.reader.data([Row(written(row[0]), n, row.place) for row, n in zip(rows, counts, strict=True)])
+            counts = [row[-1].number("a frequency", 0) if row.first("NUMBER") else 1.0 for row in rows]
+            data = self.reader.data([Row(all_written(row), n, row.place) for row, n in zip(rows, counts, strict=True)])
         if not data:
             raise error(name.place, f"`{name.text}` has no rows", 'indent forms under it, or add `from "words.tsv"`')
         return _merged(data, types=any(line.kind == "count_types" for line in self.block.lines))

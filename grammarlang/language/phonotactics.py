@@ -151,7 +151,7 @@ def _schedule(line: Node) -> tuple[float, ...]:
 
 def _check(training: Training, settings: Settings, source: Source) -> None:
     if not training.data:
-        raise error(training.place, f"`{training.name}` has no data to learn from", "add a line `data NAME`")
+        raise error(training.place, f"`{training.name}` does not say what data to learn from", "add a line `data NAME`")
     induction = training.induction
     if induction.accuracy and (induction.rewards or induction.agreement or induction.window > NEAR):
         raise error(

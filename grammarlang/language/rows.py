@@ -45,6 +45,11 @@ def written(chain: Node) -> list[Written]:
     return [Written.of(form) for form in chain.all("form")]
 
 
+def all_written(row: Node) -> list[Written]:
+    """The forms on both sides of a row's arrow, if it has one."""
+    return [form for chain in row.all("chain") for form in written(chain)]
+
+
 def marks_of(row: Node) -> dict[str, float]:
     marks: dict[str, float] = {}
     for mark in row.all("mark"):

@@ -81,7 +81,8 @@ class Scope:
         return self.arguments.get(name.text, name) if name.kind == "NAME" else name
 
     def is_sound(self, name: str) -> bool:
-        return name in self.classes or self.alphabet.find(name) is not None
+        tier = name in self.tiers and not self.is_feature(name)
+        return name in self.classes or tier or self.alphabet.find(name) is not None
 
     def is_feature(self, name: str) -> bool:
         return name in self.features or name in self.groups

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from grammarlang.errors import GrammarError, error, suggest
+from grammarlang.language.slips import USUAL
 from grammarlang.language.source import Source
 from grammarlang.language.syntax import Node
 from grammarlang.phonology.constraints import Constraint, Reference
@@ -29,13 +30,16 @@ def known(settings: Settings, keys: Collection[str], whose: str, source: Source)
     """The settings among `keys`; the others are errors."""
     for key, line in settings.items():
         if key not in keys:
-            source.diagnostics.error(line.place.find(key), f"`{key}` is not a setting of {whose}", suggest(key, keys))
+            repair = USUAL.get(key.casefold()) or suggest(key, keys)
+            source.diagnostics.error(line.place.find(key), f"`{key}` is not a setting of {whose}", repair)
     return {key: line for key, line in settings.items() if key in keys}
 
 
 def choice(word: Node, what: str, choices: Collection[str]) -> str:
     if word.text not in choices:
-        raise error(word.place, f"`{word.text}` is not {what}", suggest(word.text, choices))
+        raise error(
+            word.place, f"`{word.text}` is not {what}", USUAL.get(word.text.casefold()) or suggest(word.text, choices)
+        )
     return word.text
 
 

@@ -74,6 +74,17 @@ WORDS = {
     "<END-OF-FILE>": "the end of the line",
 }
 
+# Words from the literature and from other tools, and how to say them here.
+USUAL = {
+    "onset": "write `Onset: * . V`",
+    "nocoda": "write `NoCoda: * C .`",
+    "complex": "write `Complex: * . C C`",
+    **dict.fromkeys(["stochastic-ot", "stochastic", "stot"], "write `ot`: its learners evaluate with `noise`"),
+    **dict.fromkeys(["noisy-hg", "nhg"], "write `hg`: its learners evaluate with `noise`"),
+    **dict.fromkeys(["perceptron", "hg-gla"], "write `gla`, with `theory hg`"),
+    **dict.fromkeys(["sigma", "sigma2"], "write `variance`, which is σ²"),
+}
+
 # (kind of line, what the line looks like, cause, repair); the caret goes under the first group.
 SLIPS = [
     (".*", r"^\s*(#|//)", "a comment starts with `%`", "`#` is the word edge"),
@@ -123,9 +134,9 @@ SLIPS = [
     ),
     (
         "expect_line|prediction_line|train_line|declaration",
-        r"(?:^|,|>>|constraints|ranking|fixed|start)\s*(\*[^\s\"|/<]\S*)",
-        "a name with `*` in it stands in double quotes",
-        'write `"*NC"`',
+        r"(?:^|,|>>|constraints|ranking|fixed|start)\s*(\*(?![\"|/<])[^\s,>]*[][#.{/][^\s,>]*)",
+        "a name with such signs in it stands in double quotes",
+        'write `"{1}"`',
     ),
     ("train_line|report_line", r"^\s*\w+\s*([=:])", "a setting's value follows it after a space", "remove this sign"),
     (
@@ -147,8 +158,8 @@ def explain(line: Place, rule: str, at: int | None, expected: list[str]) -> Gram
         return error(line.span(*hidden.span()), cause, "delete it")
     for rules, shape, cause, repair in SLIPS:
         if re.fullmatch(rules, rule) and (slip := re.search(shape, text)):
-            if "{0}" in repair:
-                repair = repair.format(" ".join(slip[1].strip("/").replace(" ", "")))
+            if re.search(r"\{[01]\}", repair):
+                repair = repair.format(" ".join(slip[1].strip("/").replace(" ", "")), slip[1])
             return error(line.span(*slip.span(1)), cause, repair)
     if (bracket := _unclosed(text)) is not None:
         return error(line.span(bracket, bracket + 1), f"this `{text[bracket]}` is never closed")

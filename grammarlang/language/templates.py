@@ -11,6 +11,7 @@ from grammarlang.errors import Diagnostics, GrammarError, Place, counted, error
 from grammarlang.language import terms
 from grammarlang.language.matrices import GREEK, VARIABLES
 from grammarlang.language.scope import Argument, Scope
+from grammarlang.language.slips import USUAL
 from grammarlang.language.source import Source
 from grammarlang.language.syntax import Block, Node
 from grammarlang.phonology.constraints import Prior
@@ -124,7 +125,8 @@ class Expander:
                 yield name, body, scope, own
                 continue
             template, arguments = self._call(body, scope, callers)
-            name = name or _instance(body[0].text, list(arguments.values()))
+            given = sum(len(own.children) for own in body.all("arguments"))
+            name = name or _instance(body[0].text, list(arguments.values())[:given])
             for part in template.lines:
                 self._spend(line)
                 alone = len(template.lines) == 1 and not part.all("LABEL", "for_each", "for_listed", "call")
@@ -166,16 +168,19 @@ class Expander:
         if name.text not in self.templates:
             if scope.is_sound(name.text) or name.text in scope.arguments:
                 raise error(name.place, "a `*` is missing before the pattern", f"write `* {call.written}`")
-            raise scope.source.unknown(name, "a template", self.templates)
+            raise scope.source.unknown(name, "a template", self.templates, USUAL.get(name.text.casefold()))
         if name.text in callers or len(callers) > DEEPEST_TEMPLATE:
             raise error(name.place, f"templates call each other without end: {' → '.join([*callers, name.text])}")
         template = self.templates[name.text]
-        parameters = [parameter.text for parameter in template.head[1].children]
+        parameters = [parameter[0].text for parameter in template.head[1].children]
         if len(set(parameters)) < len(parameters):
             raise error(template.head[1].place, "two parameters have the same name")
         if not template.lines and template.complete:
             raise error(template.head.place, "this template has no constraints", "indent them under it")
-        if len(given) != len(parameters):
+        defaults = [
+            parameter[1] for parameter in template.head[1].children[len(given) :] if len(parameter.children) > 1
+        ]
+        if len(given) + len(defaults) != len(parameters):
             cause = f"`{name.text}` takes {counted(len(parameters), 'argument')}, not {len(given)}"
             raise error(call.place, cause, f"it is declared as `{name.text}({', '.join(parameters)})`")
         arguments = [_argument(value, scope) for value in given]
@@ -184,6 +189,7 @@ class Expander:
             if shared := own & _variables(argument.text):
                 cause = f"`{name.text}` uses `{min(shared)}` itself, so it cannot stand in an argument"
                 raise error(node.place, cause, "take another index or letter")
+        arguments += [_argument(value, scope.with_arguments({})) for value in defaults]
         return template, dict(zip(parameters, arguments, strict=True))
 
 

@@ -136,10 +136,14 @@ def _named(name: Node, scope: Scope) -> Term:
         return Slot(meant.text, scope.classes[meant.text])
     if (number := scope.alphabet.find(meant.text)) is not None:
         return segment(number, scope)
+    if meant.text in scope.tiers:
+        return Slot(meant.text, scope.tiers[meant.text])
     if scope.is_feature(meant.text):
         raise error(meant.place, f"`{meant.text}` is a feature, not a class", f"write `[+{meant.text}]`")
     if re.search(r"\s#\s+\w+\s+\w\w", meant.place.text[: meant.place.end + 20]):
         repair = "if this is a comment, start it with `%`: `#` is the word edge"
+    elif all(map(scope.is_sound, meant.text)) and any(letter in scope.classes for letter in meant.text):
+        raise error(meant.place, "the terms of a pattern are written apart", f"write `{' '.join(meant.text)}`")
     else:
         try:
             pieces = scope.alphabet.read(meant.text, spaced=False)

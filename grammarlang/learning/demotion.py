@@ -1,6 +1,6 @@
 """Ranking by argument: Recursive and Biased Constraint Demotion, and what follows from the same reasoning."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grammarlang.compiler.spaces import Space
+from grammarlang.engine.arrays import Floats
 from grammarlang.engine.composition import TooLarge
 from grammarlang.engine.contenders import MOST_PROFILES, Front
 from grammarlang.engine.lattices import Lattices
-from grammarlang.errors import Place, error
+from grammarlang.errors import Item, Place, error
 from grammarlang.learning.contests import Contests
 from grammarlang.phonology.multilevel import Query
 
@@ -31,6 +32,7 @@ class Demand:
     row: int
     parses: tuple[Arguments, ...]
     tie: Query | None = None
+    fronts: tuple[Front, ...] = ()  # of the row's own candidates, and of their rivals
 
 
 def front(lattices: Lattices, lattice: int, place: Place) -> Front:
@@ -54,8 +56,7 @@ def demands(space: Space, contests: Contests) -> list[Demand]:
     for row, own, rival in pairs:
         parses, tie = [], None
         for profile in fronts[own].profiles:
-            differences = fronts[rival].profiles - profile
-            arguments = {*zip(masks(differences > 1e-9), masks(differences < -1e-9), strict=True)}
+            arguments = {*against(fronts[rival], profile)}
             if (0, 0) in arguments:
                 alike = (
                     space.candidate(lattices.labels[path].tolist()) for path in fronts[rival].paths(profile, MOST_TIES)
@@ -65,8 +66,14 @@ def demands(space: Space, contests: Contests) -> list[Demand]:
                 ):
                     arguments, tie = {IMPOSSIBLE}, other
             parses.append(frozenset(argument for argument in arguments if argument[1]))
-        found.append(Demand(row, tuple(dict.fromkeys(parses)), tie))
+        found.append(Demand(row, tuple(dict.fromkeys(parses)), tie, (fronts[own], fronts[rival])))
     return found
+
+
+def against(rivals: Front, profile: Floats) -> list[Argument]:
+    """What it takes for a profile to beat each of its rivals."""
+    differences = rivals.profiles - profile
+    return list(zip(masks(differences > 1e-9), masks(differences < -1e-9), strict=True))
 
 
 def masks(rows: NDArray[np.bool_]) -> list[int]:
@@ -136,17 +143,36 @@ def solve(demands: Sequence[Demand], given: Arguments, everything: int, faithful
 
 def conflict(demands: Sequence[Demand], given: Arguments, everything: int) -> tuple[list[Demand], bool]:
     """Demands that no ranking meets together, and whether it is certain that no smaller set of them conflicts."""
-    needed = list(demands)
-    for size in (64, 8, 1):  # drop all that can be spared, many at a time at first
-        for start in reversed(range(0, len(needed), size)):
-            if solve(rest := needed[:start] + needed[start + size :], given, everything) is None:
-                needed = rest
+    needed = _indispensable(list(demands), lambda some: solve(some, given, everything) is None)
     for trials, smaller in enumerate(_subsets(_suspects(demands, given, everything), len(needed) - 1)):
         if trials > MOST_TRIALS + len(demands):
             return needed, False
         if solve(smaller, given, everything) is None:
             return list(smaller), True
     return needed, True
+
+
+def crux(demands: Sequence[Demand], given: Arguments, everything: int) -> set[Argument]:
+    """Of the arguments of demands that conflict, just enough to make the conflict."""
+
+    def conflicting(some: list[Argument]) -> bool:
+        kept = frozenset(some)
+        return (
+            solve([Demand(d.row, tuple(parse & kept for parse in d.parses)) for d in demands], given, everything)
+            is None
+        )
+
+    arguments = {argument for demand in demands for parse in demand.parses for argument in parse}
+    return set(_indispensable(sorted(arguments, key=lambda a: ((a[0] | a[1]).bit_count(), a)), conflicting))
+
+
+def _indispensable(items: list[Item], suffice: Callable[[list[Item]], bool]) -> list[Item]:
+    """Drops all that can be spared, from the end, many at a time at first."""
+    for size in (512, 64, 8, 1):
+        for start in reversed(range(0, len(items), size)):
+            if suffice(rest := items[:start] + items[start + size :]):
+                items = rest
+    return items
 
 
 def _suspects(demands: Sequence[Demand], given: Arguments, everything: int) -> list[Demand]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 from grammarlang.errors import Place, error, suggest
 from grammarlang.phonology.inventory import Inventory
@@ -79,6 +80,12 @@ class Names:
         raise error(
             reference.place, f"there is no constraint `{reference.name}`{whose}", suggest(reference.name, known)
         )
+
+
+def rounds_to(value: float, written: Decimal) -> bool:
+    """At the decimals that are written, and at least one."""
+    decimals = max(1, -int(written.as_tuple().exponent))
+    return abs(Decimal(repr(float(value))) - written) <= Decimal("0.5").scaleb(-decimals)
 
 
 def _tight(name: str) -> str:

@@ -138,6 +138,14 @@ class Maps:
 
 
 @dataclass(frozen=True)
+class Often:
+    """`INPUT -> OUTPUT PROBABILITY`."""
+
+    mapping: Maps
+    probability: Decimal
+
+
+@dataclass(frozen=True)
 class Loses:
     worse: Query
     better: Query
@@ -161,7 +169,7 @@ class Prediction:
     text: str
     place: Place
     model: str
-    claim: Maps | Loses | HasValue | Dominates
+    claim: Maps | Often | Loses | HasValue | Dominates
 
 
 @dataclass(frozen=True)

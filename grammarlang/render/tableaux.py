@@ -207,7 +207,12 @@ def _alternatives(screen: Console, table: Table, room: int) -> bool:
 
 def _conflict(screen: Console, table: Table, room: int) -> bool:
     rows = [
-        [row["input"], row["output"], f"ties with {row['ties_with']}" * bool(row["ties_with"]), row["place"]]
+        [
+            row["input"],
+            row["output"],
+            f"ties with {tie}" if (tie := row["ties_with"]) else f"loses to {row['loses_to']}",
+            row["place"],
+        ]
         for row in table
     ]
     caption = (
@@ -221,7 +226,7 @@ def _conflict(screen: Console, table: Table, room: int) -> bool:
 
 
 def _distribution(screen: Console, table: Table, room: int) -> bool:
-    headings = ["input", "output", "frequency", "observed", "probability"]
+    headings = ["input", "output", *["frequency", "observed"] * any(table.columns["frequency"]), "probability"]
     return _cut(
         screen,
         f"Outputs under {table.columns['model'][0]}",
