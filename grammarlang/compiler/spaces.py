@@ -58,7 +58,7 @@ class Space(ABC):
         if len(kinds := _endless(lattices, np.diff(lattices.marks.indptr) == 0)):
             edit, place = self.fault(lattices, kinds)
             cause = f"{edit} violates no constraint, so it can be repeated without end"
-            raise error(place, cause, "add a constraint against it, such as `Dep([])` or `Max([])`, or `at most 1`")
+            raise error(place, cause, "add a constraint against it, such as `Dep` or `Max`, or `at most 1`")
 
     def refuse_cheap_edits(self, lattices: Lattices, weights: Floats, names: Sequence[str]) -> None:
         """The same in HG, where a weight may be 0 or less."""

@@ -12,21 +12,27 @@ from statistics import median
 STOPWATCH = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
-subprocess.run(sys.argv[1:], stderr=subprocess.DEVNULL, check=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+status = subprocess.run(sys.argv[1:], stderr=subprocess.DEVNULL).returncode
+print(status, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
 """
 
 
 class Bench:
-    def __init__(self, folder):
+    def __init__(self, folder, header="| Case | Median time | Largest process |\n|---|--:|--:|"):
         parser = argparse.ArgumentParser()
         parser.add_argument("--runs", type=int, default=3, help="timed runs of each case, after one to warm up")
-        self.folder, self.runs = folder, parser.parse_args().runs
-        print("| Case | Median time | Largest process |\n|---|--:|--:|")
+        parser.add_argument("words", nargs="*", help="where cases stand alone, only those with one of these words")
+        options = parser.parse_args()
+        self.folder, self.runs, self.words = folder, options.runs, options.words
+        print(header)
 
-    def command(self, case, *arguments, cold=False):
+    def wanted(self, case):
+        return not self.words or any(word in case for word in self.words)
+
+    def command(self, case, *arguments, cold=False, status=0):
         """Gives the command's output. A cold run starts without compiled loops."""
-        seconds, peaks, outputs = zip(*(self._run(arguments, cold) for _ in range(self.runs + (not cold))), strict=True)
+        runs = [self.once(arguments, cold, status) for _ in range(self.runs + (not cold))]
+        seconds, peaks, outputs = zip(*runs, strict=True)
         print(f"| {case} | {median(seconds[-self.runs :]):.2f} s | {max(peaks[-self.runs :]):.0f} MB |", flush=True)
         return outputs[-1]
 
@@ -44,10 +50,11 @@ class Bench:
     def remark(self, text):
         print(f"| {text} | | |", flush=True)
 
-    def _run(self, arguments, cold):
+    def once(self, arguments, cold=False, status=0):
         with tempfile.TemporaryDirectory() as cache:
             environment = os.environ | ({"NUMBA_CACHE_DIR": cache} if cold else {})
             command = [sys.executable, "-c", STOPWATCH, sys.executable, "-m", "grammarlang", *map(str, arguments)]
             done = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, check=True)
-        seconds, peak = map(float, done.stderr.split())
+        ended, seconds, peak = map(float, done.stderr.split())
+        assert ended == status, f"{arguments} ended with status {ended}"
         return seconds, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024), done.stdout
