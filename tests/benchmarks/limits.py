@@ -1,4 +1,4 @@
-"""How soon input past each limit is refused, in 2 GB of address space: python -m tests.benchmarks.limits. Needs Linux."""
+"""How soon oversized input is refused, in 2 GB of address space: python -m tests.benchmarks.limits. Needs Linux."""
 
 import resource
 import tempfile

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from tests.benchmarks.timing import Bench
 
-CONSONANTS = "p b t d k g q pʰ tʰ kʰ m n ŋ f v s z ʃ ʒ x h l r j w".split()
-VOWELS = "i y u e ø o a".split()
+CONSONANTS = [*"pbtdkgq", "pʰ", "tʰ", "kʰ", *"mnŋfvszʃʒxhlrjw"]
+VOWELS = [*"iyueøoa"]
 SOUNDS = f"segments {' '.join(CONSONANTS + VOWELS)}\nfeatures from ipa\nclass V = [+syllabic]\nclass C = ^V\n"
 WORDS = SOUNDS + 'data words from "words.tsv"\n'
 LEXICON = WORDS + 'data lexicon from "lexicon.tsv"\n'
@@ -41,7 +41,7 @@ def word(draw, syllables=None):
     parts = [
         [draw.choices(CONSONANTS, weights)[0], draw.choice(vowels)] for _ in range(syllables or draw.randint(1, 4))
     ]
-    return [segment for part in parts for segment in part] + [draw.choice("t d s z n l".split())] * draw.randint(0, 1)
+    return [segment for part in parts for segment in part] + [draw.choice("tdsznl")] * draw.randint(0, 1)
 
 
 def words(rows, syllables=None):

@@ -33,7 +33,8 @@ class Bench:
         """Gives the command's output. A cold run starts without compiled loops."""
         runs = [self.once(arguments, cold, status) for _ in range(self.runs + (not cold))]
         seconds, peaks, outputs = zip(*runs, strict=True)
-        print(f"| {case} | {median(seconds[-self.runs :]):.2f} s | {max(peaks[-self.runs :]):.0f} MB |", flush=True)
+        self.latest = median(seconds[-self.runs :])
+        print(f"| {case} | {self.latest:.2f} s | {max(peaks[-self.runs :]):.0f} MB |", flush=True)
         return outputs[-1]
 
     def call(self, case, function):
