@@ -80,6 +80,9 @@ class Folder:
             if long := [name for name in names if len(os.fsencode(Path(name).name)) > LONGEST_NAME]:
                 cause = f"the results cannot be written: `{long[0][:40]}…` is too long for a file's name"
                 raise error(place, cause, "shorten the name, or sweep fewer settings")
+            for inner in {self.path / parent for name in names for parent in Path(name).parents[:-1]}:
+                if inner.is_symlink():
+                    raise error(place, f"`{shown(inner)}` is a link, which could lead out of the folder", other)
             for target in (self.path / name for name in names if (self.path / name).exists()):
                 if any(target.samefile(read) for read in self.inputs if read.exists()):
                     raise error(place, f"`{shown(target)}` would be overwritten, and this run reads it", other)
