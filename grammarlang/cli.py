@@ -145,11 +145,13 @@ def check(file: Path, explain: bool, json: bool, settings: Sequence[str]) -> Non
 
 @main.command()
 @file_argument
-@click.argument("words", type=PATH)
+@click.argument("words", nargs=-1, required=True)
 @click.option("--form", metavar="COLUMN", help="The column of forms, if WORDS has a header.")
 @training_options
-def score(file: Path, words: Path, form: str | None, json: bool, settings: Sequence[str], **options: Any) -> None:
-    """Give each form in WORDS its penalty and log probability.
+def score(
+    file: Path, words: Sequence[str], form: str | None, json: bool, settings: Sequence[str], **options: Any
+) -> None:
+    """Give forms their penalties and log probabilities. WORDS is a file of them, or forms in brackets: '[blik]'.
 
     FILE is a saved model, or any grammar; its models are trained first. A long or redirected table is tab-separated.
     """
@@ -163,9 +165,12 @@ def score(file: Path, words: Path, form: str | None, json: bool, settings: Seque
         else:
             _print_table(table, without="data")
 
+    files = [] if all(word[:1] + word[-1:] == "[]" for word in words) else [Path(words[0])]
+    if files and len(words) > 1:
+        raise click.UsageError("WORDS is one file, or forms that are each in square brackets.")
     program = grammarlang.load(file, settings)
-    action = partial(program.score, words, column=form)
-    _perform(program, action, _print_json if json else list_scores, table="scores", reads=[words], **options)
+    action = partial(program.score, files[0] if files else words, column=form)
+    _perform(program, action, _print_json if json else list_scores, table="scores", reads=files, **options)
 
 
 @main.command("eval")

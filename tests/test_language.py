@@ -295,3 +295,16 @@ def test_a_saved_model_holds_segments_that_are_punctuation(desk, settings):
     desk.run(f"{text}train m\n  {settings}\n", "--out", "out")
     words = desk.write("words.txt", "] _\n_1 a\n")
     assert desk.json("score", "out/m.phon", words) == desk.json("score", "grammar.phon", words)
+
+
+def test_score_takes_forms_in_brackets(desk):
+    grammar = desk.write("g.phon", SOUNDS + "structural\n  * p weight 2\n")
+    assert [row["penalty"] for row in desk.json("score", grammar, "[papa]", "[m a]")["scores"]] == [4, 0]
+
+
+def test_among_very_many_classes_three_terms_can_still_be_single_segments(desk):
+    segments = "p b t d k g q pʰ tʰ kʰ m n ŋ f v s z ʃ ʒ x h l r j w i y u e ø o a"
+    rows = "".join(f"  [{a} {b} {c}] 500\n" for a in "pk" for b in "øa" for c in "ʒl" if a + b + c != "køʒ")
+    tables = desk.run(f"segments {segments}\nfeatures from ipa\ndata d\n{rows}train m\n  induce 15\n", "--out", "o")
+    legal, illegal = (row["penalty"] for row in desk.json("score", "o/m.phon", "[p ø ʒ]", "[k ø ʒ]")["scores"])
+    assert illegal > legal + 3, tables["weights"]

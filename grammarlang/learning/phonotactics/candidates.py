@@ -17,6 +17,7 @@ from grammarlang.phonology.spelling import subscript
 
 NO_TERM = Axis.of([frozenset([0])], 1)  # pads a short family to the three axes of a scan
 UNLINKED = 3
+MOST_IN_TRIPLES = 1000  # classes; a search takes time as their cube
 BATCH = 50_000_000  # candidates in one compiled call, which Ctrl-C cannot interrupt
 
 
@@ -113,6 +114,11 @@ def families(inventory: Inventory, induction: Induction, place: Place) -> list[F
     return sorted(found, key=lambda family: len(family.axes))
 
 
+def _simplest(classes: list[Slot], segments: int) -> list[Slot]:
+    """The classes with the fewest features, and those that are or lack a single segment."""
+    return [slot for n, slot in enumerate(classes) if n < MOST_IN_TRIPLES or len(slot.symbols) in (1, segments - 1)]
+
+
 def _on_tier(
     natural: list[Slot], tier: Slot | None, number: int, inventory: Inventory, induction: Induction
 ) -> Iterator[Family]:
@@ -121,8 +127,11 @@ def _on_tier(
     kinds = [[*classes[:plain], EDGE]]
     if complements := classes[plain:]:
         kinds.append(complements)
-    axes = [Axis.of([slot.symbols for slot in kind], len(inventory.segments) + 1) for kind in kinds]
+    axes: list[Axis] = []
     for length in range(2 if tier else 1, induction.window + 1):
+        if length == 3 and len(kinds[0]) > MOST_IN_TRIPLES:
+            kinds, axes = [_simplest(kind, len(inventory.segments)) for kind in kinds], []
+        axes = axes or [Axis.of([slot.symbols for slot in kind], len(inventory.segments) + 1) for kind in kinds]
         identities: list[Identity | None] = [None]
         if induction.identity:
             identities += [Identity(*terms, same) for terms in combinations(range(length), 2) for same in (True, False)]
