@@ -71,7 +71,7 @@ class Alphabet:
     def mostly_spaced(self, texts: Sequence[str]) -> bool:
         """If so, a form without spaces is one segment. Otherwise it is cut into segments."""
         spaced = sum(map(bool, map(SPACE.search, texts)))
-        return spaced > 0 and 2 * spaced >= sum(text.strip() not in self.numbers for text in texts)
+        return spaced > 0 and 2 * spaced > sum(text.strip() not in self.numbers for text in texts)
 
     def read(self, text: str, spaced: bool) -> Form:
         try:
