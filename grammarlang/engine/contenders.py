@@ -9,7 +9,7 @@ from grammarlang.engine.arrays import Floats, Integers
 from grammarlang.engine.composition import TooLarge
 from grammarlang.engine.exact import Columns
 from grammarlang.engine.kernel import inline, inner, kernel, lean
-from grammarlang.engine.lattices import Graphs, Lattices, Sparse
+from grammarlang.engine.lattices import Graphs, Lattices, Sparse, entries_of
 from grammarlang.engine.paths import Work, begin, price, relax, tighten
 
 MOST_PROFILES = 20_000  # from one node
@@ -24,9 +24,14 @@ class Front:
         self._kinds, self._targets = g.kinds[arcs], g.targets[arcs]
         self._blocks = g.blocks[slice(*g.first_node[lattice : lattice + 2])]
         self._first = np.searchsorted(g.sources[arcs], np.arange(len(self._blocks) + 1))
-        marks = lattices.marks[self._kinds]
-        self.columns = np.unique(marks.indices)
-        self._marks = np.ascontiguousarray(marks[:, self.columns].toarray())
+        starts, entries = entries_of(
+            lattices.marks.indptr, self._kinds
+        )  # SciPy's own indexing takes longer than the search
+        self.columns, places = np.unique(lattices.marks.indices[entries], return_inverse=True)
+        self._marks = np.zeros((len(self._kinds), len(self.columns)))
+        np.add.at(
+            self._marks, (np.repeat(np.arange(len(self._kinds)), np.diff(starts)), places), lattices.marks.data[entries]
+        )
         self._pool, self._runs = _front(self._first, self._targets, self._marks, self._blocks)
         if not len(self._runs):
             raise TooLarge

@@ -76,7 +76,7 @@ class Lattices:
 
     def chosen(self, numbers: Sequence[int] | Integers) -> "Lattices":
         g, numbers = self.graphs, np.asarray(numbers, np.int64)
-        (first_arc, arcs), (first_node, nodes) = _runs(g.first_arc, numbers), _runs(g.first_node, numbers)
+        (first_arc, arcs), (first_node, nodes) = entries_of(g.first_arc, numbers), entries_of(g.first_node, numbers)
         kept = g.sources[arcs], g.targets[arcs], g.kinds[arcs], g.blocks[nodes], g.cyclic[numbers]
         return replace(self, graphs=Graphs(first_arc, first_node, *kept))
 
@@ -115,7 +115,7 @@ def offsets(sizes: Sequence[int] | Integers) -> Integers:
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)]).astype(np.int64)
 
 
-def _runs(first: Integers, numbers: Integers) -> tuple[Integers, Integers]:
+def entries_of(first: Integers, numbers: Integers) -> tuple[Integers, Integers]:
     """The chosen runs of an array laid end to end: where each starts now, and where each item was."""
     sizes = first[numbers + 1] - first[numbers]
     starts = offsets(sizes)

@@ -58,13 +58,15 @@ def _text(value: object) -> str:
 
 
 def write_workbook(rows: Iterable[Sequence[str | float]]) -> bytes:
-    book, content = openpyxl.Workbook(), io.BytesIO()
-    for line, values in enumerate(rows, 1):
-        for column, value in enumerate(values, 1):
-            if isinstance(value, str):
-                cell = book.active.cell(line, column, openpyxl.cell.cell.ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
-                cell.data_type = "s"  # never a formula
-            else:
-                book.active.cell(line, column, value)
+    book, content = openpyxl.Workbook(write_only=True), io.BytesIO()
+    sheet = book.create_sheet()
+
+    def text(value: str) -> object:
+        cell = openpyxl.cell.WriteOnlyCell(sheet, openpyxl.cell.cell.ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
+        cell.data_type = "s"  # never a formula
+        return cell
+
+    for values in rows:
+        sheet.append([(text(value) if isinstance(value, str) else value) if value else None for value in values])
     book.save(content)
     return content.getvalue()

@@ -45,6 +45,8 @@ class TypedReader(Reader):
         self._text = "\n".join(candidate.output for candidate in self.candidates)
         self._ends = list(accumulate(len(candidate.output) + 1 for candidate in self.candidates))
         self._containing = cache(self._containing_of)
+        # Shared, since thousands of tableaux may each have a candidate called `yes`.
+        self._spelt = cache(lambda output: Selection(tuple(self._outputs[output]), output))
         for data in self.sets.values():
             data[:] = [replace(d, comprehension=self._homophones(d.own)) if d.frequency else d for d in data]
 
@@ -159,6 +161,8 @@ class TypedReader(Reader):
 
     def _homophones(self, own: Query) -> Selection:
         assert isinstance(own, Selection)
+        if all(self.candidates[n].output == own.text for n in own.candidates):
+            return self._spelt(own.text)
         return Selection(tuple(sorted({*own.candidates, *self._outputs.get(own.text, ())})), own.text)
 
     def _partial(self, form: Written) -> Selection:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,9 @@ class Demand:
     parses: tuple[Arguments, ...]
     tie: Query | None = None
     fronts: tuple[Front, ...] = ()  # of the row's own candidates, and of their rivals
+
+    def met_by(self, strata: list[int]) -> bool:
+        return any(satisfies(strata, parse) for parse in self.parses)
 
 
 def front(lattices: Lattices, lattice: int, place: Place) -> Front:
@@ -134,7 +137,7 @@ def solve(demands: Sequence[Demand], given: Arguments, everything: int, faithful
     hidden = sorted((demand for demand in demands if len(demand.parses) > 1), key=lambda demand: len(demand.parses))
     while stack:
         if (strata := demote(arguments := stack.pop(), everything, faithfulness)) is not None:
-            unmet = next((d for d in hidden if not any(satisfies(strata, parse) for parse in d.parses)), None)
+            unmet = next((d for d in hidden if not d.met_by(strata)), None)
             if unmet is None:
                 return strata
             stack += [arguments | parse for parse in reversed(unmet.parses)]
@@ -193,10 +196,13 @@ def _subsets(demands: list[Demand], largest: int) -> Iterator[Sequence[Demand]]:
 def necessities(demands: Sequence[Demand], given: Arguments, everything: int) -> set[tuple[int, int]]:
     """The pairs (higher, lower) that hold in every ranking that meets the demands."""
     doubtful = {(a, b) for a in members(everything) for b in members(everything) if a != b}
-    necessary = set()
+    necessary, telling = set(), list[Demand]()  # most demands follow from a few, so only those that fail are used
     while doubtful:
         higher, lower = doubtful.pop()
-        strata = solve(demands, given | {(1 << lower, 1 << higher)}, everything)
+        while (strata := solve(telling, given | {(1 << lower, 1 << higher)}, everything)) is not None:
+            if not (unmet := list(islice((demand for demand in demands if not demand.met_by(strata)), 50))):
+                break
+            telling += unmet
         if strata is None:
             necessary.add((higher, lower))
         else:

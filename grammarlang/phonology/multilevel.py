@@ -27,6 +27,9 @@ class Selection:
     candidates: tuple[int, ...]
     text: str = field(compare=False)
 
+    def __hash__(self) -> int:
+        return hash(self.candidates[:4] + self.candidates[-4:])  # not all, of which there may be thousands
+
 
 Query = Chain | Selection
 
