@@ -12,6 +12,7 @@ import atheris
 
 with atheris.instrument_imports(include=["grammarlang.language", "grammarlang.formats", "grammarlang.phonology"]):
     from grammarlang.errors import Diagnostics, GrammarError, Place
+    from grammarlang.language.importing import import_files
     from grammarlang.language.multilevel import read_multilevel
     from grammarlang.language.onelevel import read_grammar
     from grammarlang.language.source import Source
@@ -49,6 +50,9 @@ def main(corpus):
             with suppress(GrammarError):
                 source.read(folder / "host.phon", place)
                 (read_multilevel if source.multilevel else read_grammar)(source, place, ())
+            with suppress(GrammarError):
+                if host < GRAMMAR:
+                    import_files([folder / "input"], "maxent.ot", folder)
 
         atheris.Setup(sys.argv, read)
         atheris.Fuzz()
