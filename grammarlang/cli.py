@@ -16,7 +16,9 @@ import grammarlang
 from grammarlang.errors import Diagnostic, GrammarError, counted
 
 if TYPE_CHECKING:
-    from grammarlang import Program, Results
+    from contextlib import AbstractContextManager
+
+    from grammarlang import Program, Progress, Results
     from grammarlang.api.program import Shown
     from grammarlang.tables import Table
 
@@ -59,7 +61,7 @@ class Messages(logging.Handler):
 
         if isinstance(record.msg, Diagnostic):
             diagnose(console(stderr=True), [record.msg])
-        else:
+        elif sys.stderr.isatty() or not hasattr(record, "explains_a_wait"):
             _note(record.getMessage())
 
 
@@ -117,7 +119,7 @@ def run(file: Path, json: bool, settings: Sequence[str], everything: bool, **opt
         if summary.shortened and not options["out"]:
             _note("This is a summary. For every row, add --all, --json or --out DIR.")
 
-    program = grammarlang.load(file, settings)
+    program = _load(file, settings)
     if not _perform(program, program.run, _print_json if json else summarize, **options).passed:
         sys.exit(FAILED_EXPECTATION)
 
@@ -129,7 +131,7 @@ def run(file: Path, json: bool, settings: Sequence[str], everything: bool, **opt
 @set_option
 def check(file: Path, explain: bool, json: bool, settings: Sequence[str]) -> None:
     """List every error in a grammar and its data, without training."""
-    program = grammarlang.load(file, settings)
+    program = _load(file, settings)
     if json or explain:
         results = program.explain()
         for note in results.notes:
@@ -168,7 +170,7 @@ def score(
     files = [] if all(word[:1] + word[-1:] == "[]" for word in words) else [Path(words[0])]
     if files and len(words) > 1:
         raise click.UsageError("WORDS is one file, or forms that are each in square brackets.")
-    program = grammarlang.load(file, settings)
+    program = _load(file, settings)
     action = partial(program.score, files[0] if files else words, column=form)
     _perform(program, action, _print_json if json else list_scores, table="scores", reads=files, **options)
 
@@ -196,7 +198,7 @@ def evaluate(
     def draw_tableaux(results: "Results") -> None:
         Summary(console(), everything=True).show(results.parts)
 
-    program = grammarlang.load(file, settings)
+    program = _load(file, settings)
     action = partial(program.evaluate, forms, show=show)
     _perform(program, action, _print_json if json else draw_tableaux, table="tableau", **options)
 
@@ -227,7 +229,7 @@ def export(file: Path, tool: str, out: Path, under: str | None, settings: Sequen
     """Write a grammar and its data for another tool. Computed candidates go out as their contenders."""
     from grammarlang.api.files import write_new
 
-    write_new(out, grammarlang.load(file, settings).export(tool, under))
+    write_new(out, _load(file, settings).export(tool, under))
 
 
 @main.command()
@@ -250,6 +252,17 @@ def examples(name: str | None, out: Path | None, json: bool) -> None:
         _note("Run one by its name, or copy it to edit: grammarlang examples NAME --out DIR")
 
 
+def _load(file: Path, settings: Sequence[str]) -> "Program":
+    with _busy(f"Reading {file.name}"):
+        return grammarlang.load(file, settings)
+
+
+def _busy(doing: str) -> "AbstractContextManager[Progress]":
+    from grammarlang.render.terminal import console, progress_bars
+
+    return progress_bars(console(stderr=True), doing)
+
+
 def _perform(
     program: "Program",
     action: Callable[..., "Results"],
@@ -262,7 +275,6 @@ def _perform(
 ) -> "Results":
     """Whatever was finished is saved and shown before any error is. An action that makes one `table` saves no model."""
     from grammarlang.render.folder import Folder
-    from grammarlang.render.terminal import console, progress_bars
 
     known = (*program.trained, program.untrained)
     names = [name.strip() for given in only for name in ([given] if given in known else given.split(","))]
@@ -270,7 +282,7 @@ def _perform(
         folder = Folder(out, [*program.files, *reads])
         folder.prepare([] if table else program.saved_names(names), [table] if table else [])
     try:
-        with progress_bars(console(stderr=True)) as progress:
+        with _busy("Running") as progress:
             results = action(only=names, progress=progress, **workers)
     except grammarlang.Unfinished as failure:
         results = failure.results
@@ -278,7 +290,9 @@ def _perform(
         _note(note)
     if out:
         with results.despite_errors():
-            _note(f"Wrote {counted(len(results.save(out)), 'file')} to {out}.")
+            with _busy("Writing the results"):
+                written = results.save(out)
+            _note(f"Wrote {counted(len(written), 'file')} to {out}.")
     display(results)
     if results.errors:
         raise GrammarError(*dict.fromkeys(results.errors))

@@ -1,16 +1,36 @@
 """How the inner loops are compiled."""
 
+import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 from zlib import crc32
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered, so that they vectorize; infinities keep their meaning.
 OPTIONS = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
+
+
+class Herald(event.Listener):  # type: ignore[misc]
+    """Says, once, why the first runs after an installation are slow."""
+
+    said = False
+
+    def on_start(self, compilation: event.Event) -> None:
+        if not self.said and compilation.data["dispatcher"].py_func.__module__.startswith("grammarlang."):
+            self.said = True
+            message = "Compiling the inner loops. This may take half a minute, and later runs skip it."
+            logging.getLogger("grammarlang").info(message, extra={"explains_a_wait": True})
+
+    def on_end(self, compilation: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", Herald())
 
 
 def kernel(function: Function, **options: bool) -> Function:

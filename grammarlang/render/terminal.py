@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from rich import box
@@ -23,7 +24,13 @@ class Screen(Console):
         raise BrokenPipeError
 
 
+# While bars are drawn, a message must go through their console to come out above them.
+_WITH_BARS: ContextVar[Console | None] = ContextVar("with_bars", default=None)
+
+
 def console(stderr: bool = False) -> Console:
+    if stderr and (busy := _WITH_BARS.get()):
+        return busy
     screen = Screen(stderr=stderr, markup=False, highlight=False, emoji=False)
     if not screen.is_terminal:
         screen.width = max(screen.width, PIPE_WIDTH)
@@ -94,8 +101,8 @@ def diagnose(screen: Console, diagnostics: Iterable[Diagnostic]) -> None:
 
 
 @contextmanager
-def progress_bars(screen: Console) -> Iterator[Callable[[str, float], None]]:
-    """A function that sets how far the named task has come. Nothing is drawn except on a terminal."""
+def progress_bars(screen: Console, doing: str) -> Iterator[Callable[[str, float], None]]:
+    """A function that sets how far the named model has come. Nothing is drawn except on a terminal."""
     if not screen.is_terminal:
         yield lambda name, share: None
         return
@@ -112,10 +119,15 @@ def progress_bars(screen: Console) -> Iterator[Callable[[str, float], None]]:
     columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn())
     with Progress(*columns, TimeElapsedColumn(), console=screen, transient=True, refresh_per_second=5) as bars:
         tasks: dict[str, TaskID] = {}
+        bars.add_task(printable(doing), total=None)  # for the work whose length is not known
 
         def advance(name: str, share: float) -> None:
             if name not in tasks:
                 tasks[name] = bars.add_task(printable(f"Training {name}"), total=1)
             bars.update(tasks[name], completed=share)
 
-        yield advance
+        token = _WITH_BARS.set(screen)
+        try:
+            yield advance
+        finally:
+            _WITH_BARS.reset(token)
