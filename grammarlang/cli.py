@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 FAILED_EXPECTATION, BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 1, 2, 130, 141
 LONGEST_DRAWN_TABLE = 500
-TOOLS = ["praat", "otsoft", "xlsx", "ot-help", "maxent-tool", "maxent.ot", "hidden", "ucla"]
+TOOLS = ["praat", "otsoft", "xlsx", "ot-help", "maxent-tool", "maxent.ot", "hidden", "ucla", "automata"]
 
 PATH = click.Path(path_type=Path, readable=False)
 file_argument = click.argument("file", type=PATH)
@@ -275,6 +275,19 @@ def examples(name: Path | None, out: Path | None, json: bool) -> None:
     else:
         _print_table(catalogue(), without="path")
         _note("Run one by its name, or copy it to edit: grammarlang examples NAME --out DIR")
+
+
+@main.command()
+@click.option("--stdio", is_flag=True, hidden=True)  # some editors always pass it
+def lsp(stdio: bool) -> None:
+    """Serve an editor over standard input and output: errors as you type, and a class's segments on hover."""
+    from importlib.util import find_spec
+
+    if not find_spec("pygls"):
+        raise error(Place("lsp"), "the language server needs pygls", "install it: `pip install pygls`")
+    from grammarlang.editing.server import serve
+
+    serve()
 
 
 def _load(file: Path, settings: Sequence[str]) -> "Program":

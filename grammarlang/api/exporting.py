@@ -24,6 +24,10 @@ HEADINGS = {"maxent.ot": ("Input", "Output", "Frequency"), "hidden": ("input", "
 
 def export_files(program: Program, tool: str, under: str | None) -> dict[str, bytes]:
     (name,) = program.chosen([under or program.untrained])
+    if tool == "automata":
+        from grammarlang.api.drawing import automata
+
+        return automata(program, name)
     if isinstance(program, OneLevel) != (tool == "ucla"):
         repair = "write `--to ucla`" if tool != "ucla" else "try `--to praat` or `--to otsoft`"
         raise error(program.place, f"`{tool}` cannot hold this kind of grammar", repair)
