@@ -1,0 +1,1 @@
+"""Support for editors: colours, errors as one types, and segments on hover."""
