@@ -247,12 +247,15 @@ def import_(files: Sequence[Path], priors: str | None, out: Path | None) -> None
 @click.option("--to", "tool", required=True, type=click.Choice(TOOLS), help="The format.")
 @click.option("--out", required=True, type=PATH, metavar="DIR", help="Write the files here.")
 @click.option("--under", metavar="MODEL", help="Train this model, and export its values and its data.")
+@click.option("--constraint", multiple=True, metavar="NAME", help="Draw only this one's automaton; may be repeated.")
 @set_option
-def export(file: Path, tool: str, out: Path, under: str | None, settings: Sequence[str]) -> None:
+def export(
+    file: Path, tool: str, out: Path, under: str | None, constraint: Sequence[str], settings: Sequence[str]
+) -> None:
     """Write a grammar and its data for another tool. Computed candidates go out as their contenders."""
     from grammarlang.api.exporting import export_files
 
-    _write_new(out, export_files(_load(file, settings), tool, under))
+    _write_new(out, export_files(_load(file, settings), tool, under, constraint))
 
 
 @main.command()

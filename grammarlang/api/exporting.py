@@ -11,7 +11,7 @@ from grammarlang.api.onelevel import OneLevel
 from grammarlang.api.program import Program
 from grammarlang.api.results import Results
 from grammarlang.api.workers import Workers
-from grammarlang.errors import error
+from grammarlang.errors import Place, error
 from grammarlang.formats import otsoft, praat, ucla
 from grammarlang.formats.tableaux import Tableaux
 from grammarlang.phonology.constraints import Model, Prior
@@ -22,12 +22,14 @@ from grammarlang.tables import count
 HEADINGS = {"maxent.ot": ("Input", "Output", "Frequency"), "hidden": ("input", "output", "hidden", "probability")}
 
 
-def export_files(program: Program, tool: str, under: str | None) -> dict[str, bytes]:
+def export_files(program: Program, tool: str, under: str | None, constraints: Sequence[str] = ()) -> dict[str, bytes]:
     (name,) = program.chosen([under or program.untrained])
     if tool == "automata":
         from grammarlang.api.drawing import automata
 
-        return automata(program, name)
+        return automata(program, name, constraints)
+    if constraints:
+        raise error(Place("--constraint"), "only automata are written one constraint at a time", "add `--to automata`")
     if isinstance(program, OneLevel) != (tool == "ucla"):
         repair = "write `--to ucla`" if tool != "ucla" else "try `--to praat` or `--to otsoft`"
         raise error(program.place, f"`{tool}` cannot hold this kind of grammar", repair)

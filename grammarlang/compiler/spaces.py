@@ -12,6 +12,7 @@ from grammarlang.compiler import tables
 from grammarlang.compiler.automata import compile_pattern
 from grammarlang.compiler.links import Link
 from grammarlang.compiler.machines import Shape, judging, sparse
+from grammarlang.engine.automaton import Automaton
 from grammarlang.engine.composition import MOST_ARCS, Machine, TooLarge, compose
 from grammarlang.engine.exact import Paths
 from grammarlang.engine.lattices import NOTHING, Lattices, offsets
@@ -150,8 +151,9 @@ class Generated(Space):
         self._levels, self._segments = system.levels, len(system.inventory.segments)
         self._shape = Shape(3 * len(system.levels) - 2, len(system.constraints))
         kinds = dict.fromkeys(morpheme.kind for gen in system.gens for morpheme in gen.morphemes)
-        self._tags = {kind: tag(n) for n, kind in enumerate(kinds)} if any(c.within for c in system.constraints) else {}
-        self._links = [Link(system, level, self._shape, self._tags) for level in range(len(system.gens))]
+        self.tags = {kind: tag(n) for n, kind in enumerate(kinds)} if any(c.within for c in system.constraints) else {}
+        self.links = [Link(system, level, self._shape, self.tags) for level in range(len(system.gens))]
+        self.symbols = range(MORPHEME_EDGE - len(self.tags), self._segments)
         self._structure = cache(self._structure_of)
         # The lowest symbol that a candidate's form shows: morpheme edges only where the morphemes are put together.
         self._visible = [MORPHEME_EDGE, *(MORPHEME_EDGE if gen.morphemes else SYLLABLE_EDGE for gen in system.gens)]
@@ -170,7 +172,7 @@ class Generated(Space):
         lattices = Lattices.parallel([[0]] * len(chains), self._shape.blank(1), sparse([()], self._shape.constraints))
         for level in (*range(top, len(self._levels)), *reversed(range(top))):
             try:
-                links = [] if level == top else self._links[level - (level > top)].machines(level < top)
+                links = [] if level == top else self.links[level - (level > top)].machines(level < top)
                 for machine in links[:1]:
                     lattices = compose(lattices, machine)
                 if level in levels:
@@ -179,7 +181,7 @@ class Generated(Space):
                 for machine in (*links[1:], *self._structure(level)):
                     lattices = compose(lattices, machine)
             except TooLarge:
-                place = self.system.gens[min(max(level - (level > top), 0), len(self._links) - 1)].place
+                place = self.system.gens[min(max(level - (level > top), 0), len(self.links) - 1)].place
                 cause = f"the candidates of one form need a lattice of more than {MOST_ARCS:,} arcs"
                 raise error(place, cause, "narrow the edits, or use fewer constraints with `…` or indices") from None
         return lattices
@@ -192,7 +194,7 @@ class Generated(Space):
         targets = sources + 1
         targets[first[1:] - 1] = 0
         arcs = [np.column_stack([sources, symbols, targets])]
-        hidden = [MORPHEME_EDGE, *self._tags.values(), *[SYLLABLE_EDGE] * (not exact)]
+        hidden = [MORPHEME_EDGE, *self.tags.values(), *[SYLLABLE_EDGE] * (not exact)]
         for edge in hidden if level and self._levels[level].strings else ():
             open_to = np.repeat([edge not in form for form in forms], np.diff(first))
             open_to[first[:-1]] = False
@@ -209,26 +211,29 @@ class Generated(Space):
         ] + 1
 
     def _structure_of(self, level: int) -> list[Machine]:
-        symbols = range(MORPHEME_EDGE - len(self._tags), self._segments)
         automata = {
-            number: tables.within(c.body, self._segments, self._tags[c.within], symbols, c.place)
-            if c.within
-            else tables.lifted(compile_pattern(c.body, self._segments, c.place), [(symbol,) for symbol in symbols])
+            number: self.automaton(c.body, c.within, c.place)
             for number, c in enumerate(self.system.constraints)
             if c.level == level and isinstance(c.body, Pattern)
         }
-        return judging(self._shape, level, symbols, automata, [])
+        return judging(self._shape, level, self.symbols, automata, [])
+
+    def automaton(self, pattern: Pattern, within: str | None, place: Place) -> Automaton:
+        """Its columns are `symbols`."""
+        if within:
+            return tables.within(pattern, self._segments, self.tags[within], self.symbols, place)
+        return tables.lifted(compile_pattern(pattern, self._segments, place), [(symbol,) for symbol in self.symbols])
 
     def idle(self) -> list[int]:
         marking = {
-            number for link in self._links for machine in link.judges for number in machine.marks.indices.tolist()
+            number for link in self.links for machine in link.judges for number in machine.marks.indices.tolist()
         }
-        return [number for link in self._links for number in link.correspondences if number not in marking]
+        return [number for link in self.links for number in link.correspondences if number not in marking]
 
     def fault(self, lattices: Lattices, kinds: Sequence[int] | np.ndarray) -> tuple[str, Place]:
         faults = [
             (min(link.offered[column].upper + link.offered[column].lower) < 0, link.fault(column))
-            for link in self._links
+            for link in self.links
             for column in np.unique(lattices.labels[kinds, link.edited]).tolist()
             if column != NOTHING and not (link.offered[column].upper and link.offered[column].lower)
         ]

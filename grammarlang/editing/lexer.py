@@ -6,7 +6,7 @@ from pygments.lexer import Lexer
 from pygments.token import _TokenType, string_to_tokentype
 
 
-class PhonLexer(Lexer):
+class PhonLexer(Lexer):  # type: ignore[misc]  # Pygments has no types
     name = "Phon"
     aliases = ("phon", "grammarlang")
     filenames = ("*.phon",)
