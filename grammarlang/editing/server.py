@@ -10,7 +10,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 from lsprotocol import types
-from pygls.capabilities import get_capability
 from pygls.lsp.server import LanguageServer
 
 from grammarlang.editing import messages
@@ -153,7 +152,8 @@ def serve() -> None:
         outline = await asyncio.shield(revision.outline)  # the editor may cancel a hover
         if not (found := hover(outline, line, column)):
             return None
-        formats = get_capability(server.client_capabilities, "text_document.hover.content_format", ())
+        abilities = server.client_capabilities.text_document
+        formats = (abilities and abilities.hover and abilities.hover.content_format) or ()
         return types.Hover(messages.verbatim(found[1], formats), messages.span(found[0], draft, codec))
 
     server.start_io()
