@@ -1,15 +1,13 @@
-"""The language server, driven over standard input and output by pygls's client."""
+"""The language server."""
 
-import asyncio
-import sys
 import unicodedata
 from pathlib import Path
 
 import pytest
+from editor import Editor
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lsprotocol import types
-from pygls.lsp.client import LanguageClient
 
 from grammarlang.editing.drafts import Draft, Outline
 from grammarlang.editing.hover import hover
@@ -25,67 +23,6 @@ features
 tier vowels = V
 """
 PLAIN = "segments p t a\nclass V = a\n"
-
-
-class Editor:
-    def __init__(self, **capabilities):
-        self.runner, self.client, self.shown, self.versions = asyncio.Runner(), LanguageClient("test", "1"), {}, {}
-        self.client.feature(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda told: self.shown.update({told.uri: told}))
-        self.runner.run(self.start(types.ClientCapabilities(**capabilities)))
-
-    async def start(self, capabilities):
-        await self.client.start_io(sys.executable, "-m", "grammarlang", "lsp")
-        await self.client.initialize_async(types.InitializeParams(capabilities))
-        self.client.initialized(types.InitializedParams())
-
-    def type(self, path, text):
-        self.uri = path if isinstance(path, str) else path.absolute().as_uri()
-        version = self.versions[self.uri] = self.versions.get(self.uri, 0) + 1
-        if version == 1:
-            item = types.TextDocumentItem(self.uri, "phon", version, text)
-            self.client.text_document_did_open(types.DidOpenTextDocumentParams(item))
-        else:
-            document = types.VersionedTextDocumentIdentifier(version, self.uri)
-            changes = [types.TextDocumentContentChangeWholeDocument(text)]
-            self.client.text_document_did_change(types.DidChangeTextDocumentParams(document, changes))
-
-    def close(self):
-        self.client.text_document_did_close(types.DidCloseTextDocumentParams(types.TextDocumentIdentifier(self.uri)))
-        del self.versions[self.uri]
-
-    def sees(self, *parts):
-        """Waits until the present text has just so many diagnostics, with these words in them."""
-
-        def fits(told):
-            current = told.version == self.versions.get(self.uri) and len(told.diagnostics) == len(parts)
-            return current and all(part in found.message for part, found in zip(parts, told.diagnostics, strict=True))
-
-        async def wait():
-            for _ in range(12_000):
-                if self.uri in self.shown and fits(self.shown[self.uri]):
-                    return self.shown[self.uri].diagnostics
-                await asyncio.sleep(0.01)
-            pytest.fail(f"still shown: {self.shown.get(self.uri)}")
-
-        return self.runner.run(wait())
-
-    def hover(self, line, character):
-        async def ask():
-            params = types.HoverParams(types.TextDocumentIdentifier(self.uri), types.Position(line, character))
-            return await self.client.text_document_hover_async(params)
-
-        return self.runner.run(ask())
-
-    def quit(self):
-        async def leave():
-            await self.client.shutdown_async(None)
-            self.client.exit(None)
-            complaints = await asyncio.wait_for(self.client._server.stderr.read(), 60)  # until its processes are gone
-            await self.client.stop()
-            return self.client._server.returncode, complaints.decode()
-
-        with self.runner:
-            assert self.runner.run(leave()) == (0, "")
 
 
 @pytest.fixture(scope="module")
@@ -163,7 +100,7 @@ def test_a_slow_check_holds_up_neither_errors_nor_hovers_nor_leaving(desk):
         text_document=types.TextDocumentClientCapabilities(hover=hovering),
         general=types.GeneralClientCapabilities(position_encodings=[types.PositionEncodingKind.Utf8]),
     )
-    slow = "".join(f"  * []₁ []₂ []₃ []₄ … []₁ []₂ []₃ []₄ {'a ' * n}\n" for n in range(150))  # minutes in all
+    slow = "".join(f"  * []₁ []₂ []₃ []₄ … []₁ []₂ []₃ []₄ {'a ' * n}\n" for n in range(150))
     text = f"segments p t a é ```````` `*`\nclass V = [except p]\nstructural\n  * é W\n{slow}"
     editor.type(Path("a.phon"), text)
     (found,) = editor.sees("`W`")

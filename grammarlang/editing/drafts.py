@@ -63,7 +63,7 @@ class Outline:
 
     def home(self, place: Place) -> Place:
         """The place itself, or where the draft names the file that leads to it."""
-        passed = set()
+        passed: set[str] = set()
         while place.file != self.draft.file and place.file in self.named.keys() - passed:
             passed.add(place.file)
             place = self.named[place.file]
