@@ -79,6 +79,14 @@ def test_errors_in_other_files_are_shown_where_they_are_named_until_mended(edito
     editor.sees("sounds.phon:3: ")
 
 
+def test_an_import_that_leads_back_does_not_read_the_saved_text_too(editor, desk):
+    text = PLAIN + 'import "b.phon"\n'
+    desk.write("b.phon", 'import "a.phon"\n')
+    editor.type(desk.write("a.phon", text), text)
+    (found,) = editor.sees("round in a circle")
+    assert marked(text, found.range) == '"b.phon"'
+
+
 def test_a_grammar_with_levels_need_not_be_in_a_file(editor):
     text = (GRAMMARS / "wheel.phon").read_text("utf-8")
     editor.type("untitled:Untitled-1", text.replace("Ident(voice)\n", "Ident(voice)\n  Max([])\n"))

@@ -54,8 +54,10 @@ class Source:
             raise error(place, f"this text is larger than {LARGEST_FILE // 10**6} MB")
         if "\0" in text or not text.strip():
             raise error(place, "this is not plain text" if text.strip() else "this text is empty")
-        self._paths[place.file] = folder / "<text>"
-        self._add_lines(place.file, split_lines(text.removeprefix("\ufeff")), ())
+        # An editor's text stands in for its file, to which an import may lead back.
+        own = Path(place.file) if Path(place.file).parent == folder.absolute() else folder / "<text>"
+        self._paths[place.file] = own
+        self._add_lines(place.file, split_lines(text.removeprefix("\ufeff")), (own,))
         self._read_bodies()
 
     def _read_bodies(self) -> None:

@@ -22,14 +22,14 @@ def large(folder, rows):
 
 def measure(path):
     editor, text = Editor(), path.read_text("utf-8") + "\n"
-    times = {"class": [], "data": [], "hover": []}
-    editor.type(path, text + "data typed from missing\n")
+    times = {"class": [], "train": [], "hover": []}
+    editor.type(path, text + "train extra\n  data missing\n")
     editor.sees("`missing`")
     for n in range(5):
-        for kind, line in (("class", f"class K = wrong{n}"), ("data", f"data typed from wrong{n}")):
+        for kind, line in (("class", f"class K = wrong{n}"), ("train", f"train extra\n  data wrong{n}")):
             start = time.perf_counter()
-            editor.type(path, f"{text}{line}\nclass L = []\n")
-            assert editor.hover(text.count("\n") + 1, 6)
+            editor.type(path, f"{text}class L = []\n{line}\n")
+            assert editor.hover(text.count("\n"), 6)
             times["hover"].append(time.perf_counter() - start)
             editor.sees(f"`wrong{n}`")
             times[kind].append(time.perf_counter() - start)
@@ -38,7 +38,7 @@ def measure(path):
 
 
 if __name__ == "__main__":
-    print("| Grammar | An error in a class | An error in `data` | Hover |\n|---|--:|--:|--:|")
+    print("| Grammar | An error in a class | An error in `train` | Hover |\n|---|--:|--:|--:|")
     for name in ("wheel.phon", "amharic.phon", "amharic-study.phon"):
         print(f"| `{name}` | {measure(GRAMMARS / name)} |", flush=True)
     with tempfile.TemporaryDirectory() as folder:
