@@ -36,7 +36,7 @@ def diagnostics(found: Iterable[Diagnostic], outline: Outline, codec: PositionCo
         told.append(
             types.Diagnostic(where, message, SEVERITIES[own.severity], source="grammarlang", related_information=links)
         )
-    return told
+    return sorted(told, key=lambda own: own.range.start.line)
 
 
 def verbatim(lines: Sequence[str], formats: Sequence[str]) -> types.MarkupContent:

@@ -6,8 +6,9 @@ from textwrap import wrap
 from grammarlang.analysis.diagrams import Arrow
 from grammarlang.render.text import printable
 
+# From the top down, since only then does Graphviz leave room for the labels of loops.
 STYLE = """\
-  graph [rankdir=LR, ranksep=0.8, nodesep=0.4, labelloc=t, fontname="sans-serif"]
+  graph [nodesep=0.4, labelloc=t, fontname="sans-serif"]
   node [shape=circle, fontname="sans-serif"]
   edge [color=gray40, fontname="sans-serif"]"""
 VIOLATION = ', color="#c0392b", fontcolor="#c0392b", penwidth=2'
@@ -19,8 +20,8 @@ def as_dot(title: Sequence[str], arrows: Sequence[Arrow]) -> str:
     lines += [f"  {max(arrow.target for arrow in arrows)} [shape=doublecircle]"]
     for source, target, marks, reads in arrows:
         label = _label([*reads, *["*" * marks] * bool(marks)], 60)
-        below = ", tailport=sw, headport=se" * (source == target)  # or it would cover the state's other loop
-        lines += [f"  {source} -> {target} [label={label}{(VIOLATION + below) * bool(marks)}]"]
+        aside = ", tailport=w, headport=w" * (source == target)  # or it would cross the state's other loop
+        lines += [f"  {source} -> {target} [label={label}{(VIOLATION + aside) * bool(marks)}]"]
     return "\n".join([*lines, "}", ""])
 
 

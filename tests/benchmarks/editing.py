@@ -6,6 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from grammarlang import check
 from tests.editor import Editor
 
 GRAMMARS = Path(__file__).parents[2] / "grammars"
@@ -22,16 +23,17 @@ def large(folder, rows):
 
 def measure(path):
     editor, text = Editor(), path.read_text("utf-8") + "\n"
+    warnings = [found.cause for found in check(path)]
     times = {"class": [], "train": [], "hover": []}
     editor.type(path, text + "train extra\n  data missing\n")
-    editor.sees("`missing`")
+    editor.sees(*warnings, "`missing`")
     for n in range(5):
         for kind, line in (("class", f"class K = wrong{n}"), ("train", f"train extra\n  data wrong{n}")):
             start = time.perf_counter()
             editor.type(path, f"{text}class L = []\n{line}\n")
             assert editor.hover(text.count("\n"), 6)
             times["hover"].append(time.perf_counter() - start)
-            editor.sees(f"`wrong{n}`")
+            editor.sees(*warnings, f"`wrong{n}`")
             times[kind].append(time.perf_counter() - start)
     editor.quit()
     return " | ".join(f"{statistics.median(own):.2f} s" for own in times.values())
