@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 from grammarlang.api.drawing import automata
 
 TERM = r"\^?(?:\[.*?\]|\{.*?\}|\S+)"
+EDGES = {".": ".", "-": "-", ((), (".",)): "∅ → ."}
 SOUNDS = "segments p t b a i\nclass V = {a i}\nclass C = ^V\n"
 
 
@@ -43,9 +44,9 @@ class Drawing:
     def moves(self, state, step):
         arrows = self.arrows.get(state, [])
         found = [(m, to) for lines, m, to in arrows if any(self.reads(x, step) for x in lines if x != "any other")]
-        if step == "." and not any("." in lines for own in self.arrows.values() for lines, _, _ in own):
+        if step in EDGES and not any(EDGES[step] in lines for own in self.arrows.values() for lines, _, _ in own):
             return [(0, state)]
-        return found or [(m, to) for lines, m, to in arrows if "any other" in lines and not isinstance(step, str)]
+        return found or [(m, to) for lines, m, to in arrows if "any other" in lines and step not in ("#", *EDGES)]
 
     def violations(self, steps):
         """Those of the only path to the end."""
@@ -68,10 +69,18 @@ class Drawing:
 @cache
 def members(sounds, term):
     """What the language itself takes a label to mean."""
-    if term in ("#", ".", "-") or " → " in term or term.endswith(" unchanged"):
+    if term in ("#", ".", "-", "<root>", "<suffix>") or " → " in term or term.endswith(" unchanged"):
         return {term}
     inventory = strategies.loaded(f"{sounds}class Label = {term}\n").grammar.inventory
     return {inventory.segments[segment] for segment in inventory.classes["Label"]}
+
+
+def with_syllables(candidate):
+    lower = list(candidate.lower)
+    for above, below in candidate.columns:
+        if below and lower[0] == ".":
+            yield (), (lower.pop(0),)
+        yield above, tuple(lower.pop(0) for _ in range(len(below) + ("." in lower[: len(below)])))
 
 
 def drawn(sounds, rest):
@@ -95,10 +104,9 @@ def test_a_drawn_pattern_is_minimal_and_counts_as_the_oracle_does(data):
 def test_a_drawn_correspondence_counts_as_the_oracle_does(data):
     sounds = data.draw(strategies.sounds())
     gen, constraint = data.draw(alignments.gens(sounds)), data.draw(alignments.faithfulness(sounds))
-    gen.syllable, gen.text = None, re.sub("  syllables.*\n", "", gen.text)
     (drawing,) = drawn(sounds.text, f"{gen.text}faithfulness\n  {constraint.text}\n")
     for candidate in list(gen.candidates(data.draw(strategies.forms(sounds))))[:200]:
-        assert drawing.violations(candidate.columns) == constraint.violations(candidate), candidate
+        assert drawing.violations(with_syllables(candidate)) == constraint.violations(candidate), candidate
 
 
 def test_large_classes_go_by_their_shortest_descriptions(desk):
@@ -112,6 +120,13 @@ def test_morphemes_are_drawn_only_where_they_matter(desk):
     desk("export", "harmony.phon", "--to", "automata", "--out", "out")
     assert "<root>" in Path("out/2-RootBack.dot").read_text("utf-8")
     assert "<root>" not in Path("out/3-Ident-back.dot").read_text("utf-8")
+
+
+def test_a_pattern_in_roots_counts_only_there():
+    rest = 'levels "m" |u| [s]\nlexicon\n  "a" root |paa|\n  "b" suffix |ii|\nstructural\n  * V V in root\n'
+    (drawing,) = drawn(SOUNDS, rest)
+    assert drawing.violations(["<root>", *"paa", "-", "<suffix>", *"ii"]) == 1
+    assert drawing.violations(["<suffix>", *"ii", "-", "<root>", *"aaa"]) == 2
 
 
 def test_constraints_on_whole_forms_are_listed_as_left_out(desk):

@@ -20,8 +20,7 @@ def as_dot(title: Sequence[str], arrows: Sequence[Arrow]) -> str:
     lines += [f"  {max(arrow.target for arrow in arrows)} [shape=doublecircle]"]
     for source, target, marks, reads in arrows:
         label = _label([*reads, *["*" * marks] * bool(marks)], 60)
-        aside = ", tailport=w, headport=w" * (source == target)  # or it would cross the state's other loop
-        lines += [f"  {source} -> {target} [label={label}{(VIOLATION + aside) * bool(marks)}]"]
+        lines += [f"  {source} -> {target} [label={label}{VIOLATION * bool(marks)}]"]
     return "\n".join([*lines, "}", ""])
 
 
