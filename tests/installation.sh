@@ -20,7 +20,9 @@ cd "$scratch"
 case $way in
   wheel) env/bin/pip wheel -q --no-deps ./checkout && env/bin/pip install -q ./*.whl ;;
   git) env/bin/pip install -q "git+file://$scratch/checkout" ;;
-  lowest) uv pip install -q --python env --link-mode copy --compile-bytecode --resolution lowest-direct "./checkout[lsp]" ;;
+  lowest) # the oldest Pynini has no wheel for the newest Python
+    uv pip install -q --python env --link-mode copy --compile-bytecode --resolution lowest-direct \
+      --only-binary pynini "./checkout[lsp]" ;;
   conda) micromamba create -q -y --always-copy -p "$scratch/env" -f checkout/environment.yml ;;
   *) echo "there is no way called $way" >&2 && exit 2 ;;
 esac
@@ -47,4 +49,6 @@ for grammar in amharic.phon wheel.phon; do
   [ -z "$(find .cache -type f -newer stamp)" ] || { echo "the second run compiled again" >&2 && exit 1; }
 done
 user pygmentize -f html "$scratch"/env/lib/python3.??/site-packages/grammarlang/grammars/wheel.phon > wheel.html
+[ -s "$(echo "$scratch"/env/lib/python3.??/site-packages/grammarlang/editing/vscode/phon.tmLanguage.json)" ]
+user HOME=/nonexistent grammarlang run devoicing.phon > homeless.txt # with nowhere to cache
 echo "$way: passed"
