@@ -20,9 +20,10 @@ cd "$scratch"
 case $way in
   wheel) env/bin/pip wheel -q --no-deps ./checkout && env/bin/pip install -q ./*.whl ;;
   git) env/bin/pip install -q "git+file://$scratch/checkout" ;;
-  lowest) # the oldest Pynini has no wheel for the newest Python
+  lowest) # of those that have a wheel for this Python
     uv pip install -q --python env --link-mode copy --compile-bytecode --resolution lowest-direct \
-      --only-binary pynini "./checkout[lsp]" ;;
+      --only-binary :all: -r checkout/pyproject.toml --extra lsp
+    env/bin/pip install -q --no-deps ./checkout ;;
   conda) micromamba create -q -y --always-copy -p "$scratch/env" -f checkout/environment.yml ;;
   *) echo "there is no way called $way" >&2 && exit 2 ;;
 esac
