@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import grammarlang
-from grammarlang.errors import Diagnostic, GrammarError, Place, counted, error
+from grammarlang.errors import Diagnostic, GrammarError, counted
 
 if TYPE_CHECKING:
     from grammarlang import Program, Results
@@ -118,7 +118,7 @@ def run(file: Path, json: bool, settings: Sequence[str], everything: bool, **opt
             _note("This is a summary. For every row, add --all, --json or --out DIR.")
 
     program = grammarlang.load(file, settings)
-    if not _perform(program, program.run, _print_json if json else summarize, saves=True, **options).passed:
+    if not _perform(program, program.run, _print_json if json else summarize, **options).passed:
         sys.exit(FAILED_EXPECTATION)
 
 
@@ -145,11 +145,13 @@ def check(file: Path, explain: bool, json: bool, settings: Sequence[str]) -> Non
 
 @main.command()
 @file_argument
-@click.argument("words", type=PATH)
+@click.argument("words", nargs=-1, required=True)
 @click.option("--form", metavar="COLUMN", help="The column of forms, if WORDS has a header.")
 @training_options
-def score(file: Path, words: Path, form: str | None, json: bool, settings: Sequence[str], **options: Any) -> None:
-    """Give each form in WORDS its penalty and log probability.
+def score(
+    file: Path, words: Sequence[str], form: str | None, json: bool, settings: Sequence[str], **options: Any
+) -> None:
+    """Give forms their penalties and log probabilities. WORDS is a file of them, or forms in brackets: '[blik]'.
 
     FILE is a saved model, or any grammar; its models are trained first. A long or redirected table is tab-separated.
     """
@@ -163,8 +165,12 @@ def score(file: Path, words: Path, form: str | None, json: bool, settings: Seque
         else:
             _print_table(table, without="data")
 
+    files = [] if all(word[:1] + word[-1:] == "[]" for word in words) else [Path(words[0])]
+    if files and len(words) > 1:
+        raise click.UsageError("WORDS is one file, or forms that are each in square brackets.")
     program = grammarlang.load(file, settings)
-    _perform(program, partial(program.score, words, column=form), _print_json if json else list_scores, **options)
+    action = partial(program.score, files[0] if files else words, column=form)
+    _perform(program, action, _print_json if json else list_scores, table="scores", reads=files, **options)
 
 
 @main.command("eval")
@@ -191,7 +197,8 @@ def evaluate(
         Summary(console(), everything=True).show(results.parts)
 
     program = grammarlang.load(file, settings)
-    _perform(program, partial(program.evaluate, forms, show=show), _print_json if json else draw_tableaux, **options)
+    action = partial(program.evaluate, forms, show=show)
+    _perform(program, action, _print_json if json else draw_tableaux, table="tableau", **options)
 
 
 @main.command("import")
@@ -265,17 +272,19 @@ def _perform(
     display: Callable[["Results"], None],
     only: Iterable[str],
     out: Path | None,
-    saves: bool = False,
+    table: str = "",
+    reads: Iterable[Path] = (),
     **workers: Any,
 ) -> "Results":
-    """Whatever was finished is saved and shown before any error is."""
+    """Whatever was finished is saved and shown before any error is. An action that makes one `table` saves no model."""
     from grammarlang.render.folder import Folder
     from grammarlang.render.terminal import console, progress_bars
 
     known = (*program.trained, program.untrained)
     names = [name.strip() for given in only for name in ([given] if given in known else given.split(","))]
     if out:
-        Folder(out, program.files).prepare(program.saved_names(names) if saves else ())
+        folder = Folder(out, [*program.files, *reads])
+        folder.prepare([] if table else program.saved_names(names), [table] if table else [])
     try:
         with progress_bars(console(stderr=True)) as progress:
             results = action(only=names, progress=progress, **workers)
