@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import grammarlang
-from grammarlang.errors import Diagnostic, GrammarError, counted
+from grammarlang.errors import Diagnostic, GrammarError, Place, counted, error
 
 if TYPE_CHECKING:
     from grammarlang import Program, Results

@@ -1,5 +1,6 @@
 """The language server."""
 
+import sys
 import unicodedata
 from pathlib import Path
 
@@ -162,3 +163,8 @@ def test_half_typed_text_can_be_outlined_and_hovered_over(data):
     for column in range(0, len(lines[number]), 3):
         found = hover(outline, number + 1, column)
         assert found is None or found[0].start <= column < found[0].end
+
+
+def test_without_pygls_the_command_says_how_to_get_it(desk, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pygls", None)
+    assert "pip install pygls" in desk.refuses("lsp")
