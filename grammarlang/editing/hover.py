@@ -99,7 +99,7 @@ def _words(node: Node) -> Iterator[Node]:
 
 def _parameters(line: Node, block: Block) -> set[str]:
     """These hide the classes and segments of the same names."""
-    declared = block.head[1].children if block.head.kind == "template" else ()
+    declared = [parameter[0] for parameter in block.head[1].children] if block.head.kind == "template" else ()
     return {name.text for name in (*declared, *(loop[0] for loop in line.all("for_each", "for_listed")))}
 
 
