@@ -12,9 +12,10 @@ import alignments
 import oracle
 import pytest
 import strategies
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from grammarlang import GrammarError
 from grammarlang.api.drawing import automata
 
 TERM = r"\^?(?:\[.*?\]|\{.*?\}|\S+)"
@@ -84,7 +85,11 @@ def with_syllables(candidate):
 
 
 def drawn(sounds, rest):
-    program = strategies.loaded(sounds + rest)
+    try:
+        program = strategies.loaded(sounds + rest)
+    except GrammarError as failure:
+        assume("needs an automaton of more than" not in str(failure))  # a rare draw, past the stated limit
+        raise
     return [Drawing(dot.decode(), sounds) for dot in automata(program, program.untrained).values()]
 
 
