@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import grammarlang
-from grammarlang.errors import Diagnostic, GrammarError, counted
+from grammarlang.errors import Diagnostic, GrammarError, Place, counted, error
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 FAILED_EXPECTATION, BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 1, 2, 130, 141
 LONGEST_DRAWN_TABLE = 500
-TOOLS = ["praat", "otsoft", "xlsx", "ot-help", "maxent-tool", "maxent.ot", "hidden", "ucla"]
+TOOLS = ["praat", "otsoft", "xlsx", "ot-help", "maxent-tool", "maxent.ot", "hidden", "ucla", "automata"]
 
 PATH = click.Path(path_type=Path, readable=False)
 file_argument = click.argument("file", type=PATH)
@@ -224,12 +224,17 @@ def import_(files: Sequence[Path], priors: Any, out: Path | None) -> None:
 @click.option("--to", "tool", required=True, type=click.Choice(TOOLS), help="The format.")
 @click.option("--out", required=True, type=PATH, metavar="DIR", help="Write the files here.")
 @click.option("--under", metavar="MODEL", help="Train this model, and export its values and its data.")
+@click.option("--constraint", multiple=True, metavar="NAME", help="Draw only this one's automaton; may be repeated.")
 @set_option
-def export(file: Path, tool: str, out: Path, under: str | None, settings: Sequence[str]) -> None:
+def export(
+    file: Path, tool: str, out: Path, under: str | None, constraint: Sequence[str], settings: Sequence[str]
+) -> None:
     """Write a grammar and its data for another tool. Computed candidates go out as their contenders."""
     from grammarlang.api.files import write_new
 
-    write_new(out, _load(file, settings).export(tool, under))
+    program = _load(file, settings)
+    with _busy("Exporting"):
+        write_new(out, program.export(tool, under, constraint))
 
 
 @main.command()
@@ -250,6 +255,19 @@ def examples(name: str | None, out: Path | None, json: bool) -> None:
     else:
         _print_table(catalogue(), without="path")
         _note("Run one by its name, or copy it to edit: grammarlang examples NAME --out DIR")
+
+
+@main.command()
+@click.option("--stdio", is_flag=True, hidden=True)  # some editors always pass it
+def lsp(stdio: bool) -> None:
+    """Serve an editor over standard input and output: errors as you type, and a class's segments on hover."""
+    from importlib.util import find_spec
+
+    if not find_spec("pygls"):
+        raise error(Place("lsp"), "the language server needs pygls", "install it: `pip install pygls`")
+    from grammarlang.editing.server import serve
+
+    serve()
 
 
 def _load(file: Path, settings: Sequence[str]) -> "Program":

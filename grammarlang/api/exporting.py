@@ -9,7 +9,7 @@ from pathlib import Path
 from grammarlang.api.mappings import Mappings
 from grammarlang.api.onelevel import OneLevel
 from grammarlang.api.program import Program
-from grammarlang.errors import error, suggest
+from grammarlang.errors import Place, error, suggest
 from grammarlang.formats import otsoft, praat, ucla
 from grammarlang.formats.filenames import escaped
 from grammarlang.formats.tableaux import Tableaux
@@ -21,8 +21,14 @@ TABLEAU_TOOLS = ("praat", "otsoft", "xlsx", "ot-help", "maxent-tool", "maxent.ot
 HEADINGS = {"maxent.ot": ("Input", "Output", "Frequency"), "hidden": ("input", "output", "hidden", "probability")}
 
 
-def export_files(program: Program, tool: str, under: str | None) -> dict[str, bytes]:
+def export_files(program: Program, tool: str, under: str | None, constraints: Sequence[str] = ()) -> dict[str, bytes]:
     (name,) = program.chosen([under or program.untrained])
+    if tool == "automata":
+        from grammarlang.api.drawing import automata
+
+        return automata(program, name, constraints)
+    if constraints:
+        raise error(Place("--constraint"), "only automata are written one constraint at a time", "add `--to automata`")
     if isinstance(program, OneLevel) != (tool == "ucla"):
         repair = "write `--to ucla`" if tool != "ucla" else "try `--to praat` or `--to otsoft`"
         raise error(program.place, f"`{tool}` cannot hold this kind of grammar", repair)

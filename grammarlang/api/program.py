@@ -96,11 +96,11 @@ class Program(ABC):
         names = self.chosen(only) if only else []
         return self._carry_out(lambda one: one.to_evaluate(texts, names, show), Workers(jobs, progress, scheduler))
 
-    def export(self, tool: str, under: str | None = None) -> dict[str, bytes]:
+    def export(self, tool: str, under: str | None = None, constraints: Sequence[str] = ()) -> dict[str, bytes]:
         """The files for another tool, by name; with `under`, with that model's values and data."""
         from grammarlang.api.exporting import export_files
 
-        return export_files(self, tool, under)
+        return export_files(self, tool, under, _listed(constraints))
 
     @abstractmethod
     def census(self) -> dict[str, int]:

@@ -90,7 +90,7 @@ class Sweep(Program):
             self.place, f"the grid has no point `{spelled(point)}`", f"its first is `{spelled(self.points[0])}`"
         )
 
-    def export(self, tool: str, under: str | None = None) -> dict[str, bytes]:
+    def export(self, tool: str, under: str | None = None, constraints: Sequence[str] = ()) -> dict[str, bytes]:
         raise error(Place("--set"), "a sweep is many grammars, and one is exported", "give each setting one value")
 
     def census(self) -> dict[str, int]:
