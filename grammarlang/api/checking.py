@@ -23,9 +23,15 @@ def check_system(grammar: Multilevel, space: Space, diagnostics: Diagnostics) ->
             ):
                 diagnostics.warn(c.place, f"nothing can violate `{c.name}`", f"no form contains `{c.body}`")
     diagnostics.stop_on_errors()
-    for number in space.idle():
-        c = system.constraints[number]
-        diagnostics.warn(c.place, f"nothing can violate `{c.name}`", "`gen` offers no such correspondence")
+    idle = set(space.idle())
+    # A family of constraints on pairs of forms is expected to have members that nothing violates.
+    busy = {c.place for n, c in enumerate(system.constraints) if n not in idle}
+    for c in (system.constraints[number] for number in sorted(idle)):
+        if isinstance(c.body, Correspondence):
+            diagnostics.warn(c.place, f"nothing can violate `{c.name}`", "`gen` offers no such correspondence")
+        elif c.place not in busy:
+            diagnostics.warn(c.place, f"nothing can violate `{c.name}`", "`gen` offers no such pair of forms")
+            busy.add(c.place)
     dotted = any(gen.syllable for gen in system.gens) or any(SYLLABLE_EDGE in form for form in _forms(grammar))
     for c in () if dotted else system.constraints:
         seen = Pattern(c.body.left + c.body.right) if isinstance(c.body, Correspondence) else c.body
@@ -58,8 +64,9 @@ def _forms(grammar: Multilevel) -> Iterator[Form]:
 
 
 def check_values(grammar: Multilevel, used_at: Place) -> None:
-    """A ranking value has a default, but a MaxEnt weight of 100 would only hide a mistake."""
-    if grammar.unvalued and grammar.untrained.theory.probabilistic:
+    """A ranking value has a default, but a weight of 100 in MaxEnt, or beside written ones, would hide a mistake."""
+    theory, some = grammar.untrained.theory, len(grammar.unvalued) < len(grammar.untrained.constraints)
+    if grammar.unvalued and (theory.probabilistic or (some and not theory.ranked)):
         c = grammar.system.constraints[grammar.unvalued[0]]
         cause = f"this uses the untrained grammar, where `{c.name}` ({c.place}) has no weight"
         raise error(

@@ -81,12 +81,15 @@ class Scope:
         return self.arguments.get(name.text, name) if name.kind == "NAME" else name
 
     def is_sound(self, name: str) -> bool:
-        return name in self.classes or self.alphabet.find(name) is not None
+        tier = name in self.tiers and not self.is_feature(name)
+        return name in self.classes or tier or self.alphabet.find(name) is not None
 
     def is_feature(self, name: str) -> bool:
         return name in self.features or name in self.groups
 
     def segment(self, name: Node) -> int:
+        if name.kind == "NAME" and name.text in self.classes:
+            raise error(name.place, f"`{name.text}` is a class, where one segment is needed")
         if (segment := self.alphabet.find(name.text)) is None:
             raise self.source.unknown(name, "a declared segment", self.alphabet.segments, "add it to `segments`")
         return segment

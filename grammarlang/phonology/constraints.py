@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 from grammarlang.errors import Place, error, suggest
 from grammarlang.phonology.inventory import Inventory
@@ -81,5 +82,12 @@ class Names:
         )
 
 
+def rounds_to(value: float, written: Decimal) -> bool:
+    """At the decimals that are written, and at least one."""
+    decimals = max(1, -int(written.as_tuple().exponent))
+    return abs(Decimal(repr(float(value))) - written) <= Decimal("0.5").scaleb(-decimals)
+
+
 def _tight(name: str) -> str:
-    return SPACE_BESIDE_PUNCTUATION.sub("", " ".join(name.split()))
+    """`[labial]` is `[+labial]`, in a name too."""
+    return SPACE_BESIDE_PUNCTUATION.sub("", re.sub(r"(?<=[\[ ])\+(?=\w[^][]*\])", "", " ".join(name.split())))
