@@ -38,7 +38,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 
 # Installation, tests, benchmarks and servers, which `.ci/run` and other tests try.
-ELSEWHERE = re.compile(r"\b(pip|pipx|uv|venv|conda|pytest|tests\.benchmarks|dask|--scheduler|grammarlang lsp)\b")
+ELSEWHERE = re.compile(r"\b(pip|pipx|uv|venv|conda|pytest|tests\.benchmarks|dask|scheduler|grammarlang lsp)\b")
 # A command that trains one of these takes minutes, so it is only checked.
 SLOW = {"amharic-study.phon"}
 # Code for programs that the tests do not install.
