@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from grammarlang.api.files import import_files
     from grammarlang.api.loading import check, load, loads
-    from grammarlang.api.mappings import Mappings
-    from grammarlang.api.onelevel import OneLevel
+    from grammarlang.api.multilevel.program import Mappings
+    from grammarlang.api.onelevel.program import OneLevel
     from grammarlang.api.program import Program
     from grammarlang.api.results import Figure, Results, Table, Tableau, Unfinished
     from grammarlang.api.shipped import copy_examples, examples
@@ -31,8 +31,8 @@ __all__ = [
 _HOMES = {
     "api.files": "import_files",
     "api.loading": "check load loads",
-    "api.mappings": "Mappings",
-    "api.onelevel": "OneLevel",
+    "api.multilevel.program": "Mappings",
+    "api.onelevel.program": "OneLevel",
     "api.program": "Program",
     "api.results": "Figure Results Table Tableau Unfinished",
     "api.shipped": "copy_examples examples",

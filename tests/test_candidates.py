@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy.optimize import linprog
 
-from grammarlang.analysis.outcomes import Judge
-from grammarlang.api.mappings import written_argument as parsed
+from grammarlang.analysis.multilevel.outcomes import Judge
+from grammarlang.api.multilevel.program import written_argument as parsed
 from grammarlang.engine.contenders import Front
 
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy.optimize import minimize_scalar
 
-from grammarlang.analysis.scores import score
+from grammarlang.analysis.onelevel.scores import score
 from grammarlang.compiler.automata import compile_pattern
 from grammarlang.compiler.lattices import all_strings
 from grammarlang.engine.arrays import Words

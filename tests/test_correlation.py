@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from grammarlang.analysis.correlation import statistics
+from grammarlang.analysis.onelevel.correlation import statistics
 
 GRAMMAR = """
 segments p t a

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import grammarlang
-from grammarlang.api import phonotactics
+from grammarlang.api.onelevel import phonotactics
 
 ROOT = Path(__file__).parent.parent
 ODD = "<b>$x$</b>&"

@@ -11,7 +11,7 @@ import strategies
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grammarlang.analysis.lists import _order
+from grammarlang.analysis.onelevel.lists import _order
 
 DRAW = random.Random(0)
 LEXICON = {"".join(DRAW.choices("ptkbd", [5, 4, 3, 2, 1], k=DRAW.choice([2, 3, 3, 4]))) for _ in range(90)}

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from grammarlang.analysis.diagrams import Labels
-from grammarlang.api.mappings import Mappings
-from grammarlang.api.onelevel import OneLevel
+from grammarlang.api.multilevel.program import Mappings
+from grammarlang.api.onelevel.program import OneLevel
 from grammarlang.api.program import Program
 from grammarlang.compiler.automata import compile_pattern
 from grammarlang.compiler.minimal import Arc, arcs_of, minimal

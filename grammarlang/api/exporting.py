@@ -6,8 +6,8 @@ import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from grammarlang.api.mappings import Mappings
-from grammarlang.api.onelevel import OneLevel
+from grammarlang.api.multilevel.program import Mappings
+from grammarlang.api.onelevel.program import OneLevel
 from grammarlang.api.program import Program
 from grammarlang.errors import Place, error, suggest
 from grammarlang.formats import otsoft, praat, ucla
@@ -39,8 +39,8 @@ def export_files(program: Program, tool: str, under: str | None, constraints: Se
 
 
 def _tableaux(program: Mappings, name: str, tool: str) -> dict[str, bytes]:
-    from grammarlang.analysis.listing import typed
-    from grammarlang.analysis.outcomes import Judge
+    from grammarlang.analysis.multilevel.listing import typed
+    from grammarlang.analysis.multilevel.outcomes import Judge
 
     grammar, course, stem = program.grammar, program.grammar.courses.get(name), Path(program.place.file).stem
     if tool not in TABLEAU_TOOLS:

@@ -6,8 +6,8 @@ from os import PathLike
 from pathlib import Path
 from textwrap import dedent
 
-from grammarlang.api.mappings import Mappings
-from grammarlang.api.onelevel import OneLevel
+from grammarlang.api.multilevel.program import Mappings
+from grammarlang.api.onelevel.program import OneLevel
 from grammarlang.api.program import Program, Single
 from grammarlang.api.shipped import stand_in
 from grammarlang.api.sweeps import Grid, Settings, Sweep, advised, located, overrides

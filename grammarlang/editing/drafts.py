@@ -10,7 +10,7 @@ from pathlib import Path
 
 from grammarlang.errors import Diagnostic, Diagnostics, Place
 from grammarlang.formats.text import shown
-from grammarlang.language.constraints import declare_constraints
+from grammarlang.language.onelevel.constraints import declare_constraints
 from grammarlang.language.scope import Scope
 from grammarlang.language.sounds import declare_sounds
 from grammarlang.language.source import Source

@@ -14,8 +14,8 @@ from grammarlang.formats.otsoft import read_otsoft
 from grammarlang.formats.sheet import Sheet, read_sheet
 from grammarlang.formats.tableaux import Counted, Tableaux
 from grammarlang.formats.text import shown
+from grammarlang.language.multilevel.saving import write_tableaux
 from grammarlang.language.printer import write_sounds
-from grammarlang.language.saving import write_tableaux
 from grammarlang.phonology.data import Column
 from grammarlang.phonology.inventory import Inventory
 from grammarlang.phonology.spelling import LETTER, quoted, quoted_name

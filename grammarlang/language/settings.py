@@ -8,6 +8,7 @@ from grammarlang.language.slips import USUAL
 from grammarlang.language.source import Source
 from grammarlang.language.syntax import Node
 from grammarlang.phonology.constraints import Constraint, Reference
+from grammarlang.phonology.data import Column
 
 LISTS = ("allow", "by", "classes", "constraints", "faithfulness", "fixed", "models", "stage", "tiers")
 
@@ -41,6 +42,10 @@ def choice(word: Node, what: str, choices: Collection[str]) -> str:
             word.place, f"`{word.text}` is not {what}", USUAL.get(word.text.casefold()) or suggest(word.text, choices)
         )
     return word.text
+
+
+def column(name: Node) -> Column:
+    return Column(name.text, name.place)
 
 
 def reference(node: Node) -> Reference:

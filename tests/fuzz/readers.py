@@ -13,8 +13,8 @@ import atheris
 with atheris.instrument_imports(include=["grammarlang.language", "grammarlang.formats", "grammarlang.phonology"]):
     from grammarlang.errors import Diagnostics, GrammarError, Place
     from grammarlang.language.importing import import_files
-    from grammarlang.language.multilevel import read_multilevel
-    from grammarlang.language.onelevel import read_grammar
+    from grammarlang.language.multilevel.grammar import read_multilevel
+    from grammarlang.language.onelevel.grammar import read_grammar
     from grammarlang.language.source import Source
 
 ROOT = Path(__file__).parents[2]

@@ -1,0 +1,1 @@
+"""Mappings: winners, tableaux, rankings and typologies."""

@@ -1,0 +1,1 @@
+"""Lexicons and phonotactic models: statistics, scores, rival models and stimuli."""

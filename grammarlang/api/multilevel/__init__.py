@@ -1,0 +1,1 @@
+"""Checking and running a grammar with several levels, or with typed tableaux."""

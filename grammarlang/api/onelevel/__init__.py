@@ -1,0 +1,1 @@
+"""Checking and running a phonotactic grammar."""

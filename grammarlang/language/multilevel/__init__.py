@@ -1,0 +1,1 @@
+"""The declarations of a grammar with several levels, or with typed tableaux."""

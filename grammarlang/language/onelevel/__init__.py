@@ -1,0 +1,1 @@
+"""The declarations of a phonotactic grammar, which has one level."""
