@@ -86,7 +86,8 @@ def test_japanese_has_the_weights_of_the_maxent_grammar_tool(run):
 
 
 def test_paters_case_defeats_the_gla_but_not_magris_rule_or_hg(run):
-    trainings = "train gla\n  learners 20\ntrain magri like gla\n  learner magri\ntrain hg like gla\n  theory hg\n"
+    trainings = "train gla\n  learners 20\n  samples 100000\n"
+    trainings += "train magri like gla\n  learner magri\ntrain hg like gla\n  theory hg\n"
     gla, magri, hg = run("pater/pater_example.txt", trainings)["fit"]
     assert (magri["learned"], hg["learned"]) == (20, 20)
     assert gla["errors"] > 20_000 > 100 * max(magri["errors"], hg["errors"])
