@@ -410,7 +410,7 @@ def test_an_expectation_may_give_a_probability(desk):
 
 
 def test_a_conflict_names_the_rival_behind_each_row(desk):
-    text = CODAS.partition("data")[0] + "data d\n  /pat/ [pa]\n  /tap/ [tap]\nreport ranking\n"
+    text = CODAS.partition("data")[0] + "data d\n  /pat/ [pa]\n  /tap/ [tap]\nreport ranking\nreport ranking\n"
     assert [row["loses_to"] for row in desk.run(text)["conflict"]] == [
         "[pat], unless *Coda >> Max",
         "[ta], unless Max >> *Coda",

@@ -111,7 +111,9 @@ class Mappings(Single):
         numbers = count(1)
         for inquiry in grammar.inquiries:
             with results.despite_errors():
-                results.parts += self._report(inquiry, models, results, numbers)
+                tables = self._report(inquiry, models, results, numbers)
+                # A demotion learner may have found the same conflict.
+                results.parts += [table for table in tables if table.name != "conflict" or table not in results.parts]
         failed = [name for name in names if name not in models]
         rows_of: list[Row] = [
             {
