@@ -138,7 +138,8 @@ def test_a_lattice_that_grew_has_the_optimum_and_the_scores_of_one_built_at_once
     learner.advance(8)
     model, likelihood = learner.finish(), learner.likelihood
     zeros = np.zeros(len(model.weights))
-    slow = batch.fit(likelihood.with_gradient, zeros, likelihood.observed, zeros, zeros + 1, batch.FINE, learner.least)
+    priors = batch.Priors(zeros, zeros + 1, zeros > 0)
+    slow = batch.fit(likelihood.with_gradient, zeros, likelihood.observed, priors, batch.FINE, learner.least)
     assert model.weights == approx(slow, abs=1e-4)
     assert score(model, likelihood.forms)[1] @ likelihood.frequencies == approx(likelihood.value(learner.weights))
     words = packed(sounds, list(oracle.strings(sounds.segments, 4)))
@@ -175,7 +176,7 @@ def test_the_learner_finds_a_vowel_tier_and_its_saved_model_gives_the_same_score
     text = language(harmonic) + "train m\n  induce auto\n  tiers auto\nreport scores\n  data words\n"
     tables = desk.run(text + "expect\n  [pinkunpi] worse than [pinkenpi] under m\n", "--out", "out")
     chosen = {row["setting"]: row["value"] for row in tables["choices"]}
-    assert list(chosen) == ["induce", "variance", "window", "allow", "tiers"]
+    assert list(chosen) == ["induce", "variance", "tails", "window", "allow", "tiers"]
     assert chosen["tiers"] == "[+syllabic]"
     desk.write("words.txt", "\n".join(row["form"] for row in tables["scores"]))
     again = desk.json("score", "out/m.phon", "words.txt")["scores"]

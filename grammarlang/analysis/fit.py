@@ -52,6 +52,7 @@ def choices(training: Training, trial: Trial) -> Table:
     values = {
         "induce": f"{trial.grown}" + f", pruned to {len(trial.observed)}" * induction.prunes,
         "variance": f"{trial.training.variance:g}",
+        "tails": "heavy" if trial.training.heavy_tails else "light",
         "window": f"{max((len(constraint.pattern.terms) for constraint in induced), default=1)}",
         "allow": ", ".join(kind for kind, used in kinds.items() if used) or "nothing",
         "tiers": ", ".join(tier.text for tier in induction.tiers) or "none",

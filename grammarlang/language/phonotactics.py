@@ -19,7 +19,7 @@ from grammarlang.phonology.phonotactics import NEAR, WIDEST_WINDOW, Training
 
 KEYS = (
     "data", "constraints", "variance", "normalize", "induce", "window", "allow", "select", "folds", "seed",
-    "tiers", "prune", "frequencies", "theory", "learner",
+    "tiers", "prune", "tails", "frequencies", "theory", "learner",
 )  # fmt: skip
 ALLOWABLE = ("complements", "identity", "agreement", "rewards")
 LARGEST_GRAMMAR = 20_000
@@ -62,6 +62,8 @@ def _automatic(training: Training, settings: Settings) -> Training:
         induction = replace(induction, window=WIDEST_WINDOW)
     induction = replace(induction, prunes=induction.prunes or "prune" not in settings)
     damped = training.damped or "frequencies" not in settings
+    if "variance" in unset and "tails" not in settings:
+        training, unset = replace(training, heavy_tails=True), unset | {"tails"}
     return replace(training, induction=induction, damped=damped, open=training.open | unset)
 
 
@@ -84,6 +86,8 @@ def _apply(training: Training, line: Node, scope: Scope, data: Collection[str]) 
             return replace(training, constraints=chosen_constraints(line, training.constraints, scope.source))
         case "variance":
             return replace(training, variance=math.inf if off else value.number("the variance, unless `none`,", 1e-9))
+        case "tails":
+            return replace(training, heavy_tails=choice(value, "a kind of prior", ["light", "heavy"]) == "heavy")
         case "normalize":
             return replace(training, normalization=_normalization(line))
         case "folds":

@@ -39,6 +39,7 @@ class Training:
     data: str
     constraints: tuple[Constraint, ...]
     variance: float = 1.0
+    heavy_tails: bool = False  # whether the prior is Cauchy, with `variance` the square of its scale
     normalization: Normalization = field(default_factory=Normalization)
     induction: Induction = field(default_factory=Induction)
     folds: int = 0
@@ -53,8 +54,12 @@ class Training:
 
     @property
     def precision(self) -> float:
-        """For judging candidates: without any prior, an unviolated one would start at an infinite weight."""
-        return max(1 / self.variance, 1e-4)
+        """Of the Gaussian prior that candidates are judged under, which keeps an unviolated one's weight finite.
+
+        Heavy tails let a large weight escape a small scale, so they do not narrow it.
+        """
+        precision = max(1 / self.variance, 1e-4)
+        return min(precision, 1.0) if self.heavy_tails else precision
 
     @property
     def memory(self) -> int:

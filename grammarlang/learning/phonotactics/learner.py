@@ -29,6 +29,7 @@ from grammarlang.phonology.phonotactics import NEAR, Training
 GROWTH = 25  # between two refits, a grammar grows by one constraint and a 25th of its size
 CLIMBING_GROWTH = 6
 FAR_ARCS = 1_000_000  # that induced constraints on tiers or in wide windows may bring the lattice to
+ROOM = 0.125  # the share of the arcs left that one of them may take, past the first half
 ACCURACY_RATIO = 20  # strings drawn for each word, to judge accuracy on tiers
 SHORTFALL = 0.1  # of the log posterior, in a rough fit
 DECIMALS = 6  # of a final weight, so that a saved model is both readable and exact
@@ -92,12 +93,11 @@ class Learner:
         return Sample(self.likelihood, self.weights, ratio, self.random)
 
     def posterior(self, weights: Floats) -> float:
-        means, precisions = self._priors(self.training.variance)
-        return self.likelihood.value(weights) - float(precisions @ (weights - means) ** 2) / 2
+        return self.likelihood.value(weights) - self._priors(self.training.variance).loss(weights)[0]
 
     def curvature(self, variance: float) -> Floats:
         """An estimate of the log posterior's."""
-        precisions = np.maximum(self._priors(variance)[1], 1e-2)
+        precisions = np.maximum(self._priors(variance).precisions(self.weights), 1e-2)
         # At the optimum a constraint is expected to be violated precision × weight times more than it is.
         return self._curvature.of(self._automata) + np.diag(precisions * (1 + np.abs(self.weights)))
 
@@ -107,11 +107,9 @@ class Learner:
         try:
             if self.training.induction.exhaustive:
                 tolerance = batch.FINE if fine else batch.ROUGH
-                return batch.fit(likelihood.with_gradient, weights, likelihood.observed, *priors, tolerance, least)
+                return batch.fit(likelihood.with_gradient, weights, likelihood.observed, priors, tolerance, least)
             shortfall = 1e-10 if fine else SHORTFALL
-            return batch.approach(
-                likelihood.with_gradient, weights, self.curvature(variance), *priors, shortfall, least
-            )
+            return batch.approach(likelihood.with_gradient, weights, self.curvature(variance), priors, shortfall, least)
         except FloatingPointError:
             raise error(
                 self.training.place,
@@ -154,7 +152,8 @@ class Learner:
         if layer(pattern) is None:
             return True
         lattice, most_arcs = self._reserve
-        fits = lattice.join(automaton, most_arcs)
+        arcs = lattice.targets.size
+        fits = lattice.join(automaton, max(most_arcs // 2, arcs + int(ROOM * (most_arcs - arcs))))
         self.passed_over += not fits
         return fits
 
@@ -190,9 +189,11 @@ class Learner:
         induction, sample = self.training.induction, self.sample(ACCURACY_RATIO * side)
         return [sample.tables(tier, n + 1)[side] for tier in (None, *induction.tiers) for n in range(induction.window)]
 
-    def _priors(self, variance: float) -> tuple[Floats, Floats]:
+    def _priors(self, variance: float) -> batch.Priors:
         priors = [constraint.prior or Prior(0, variance) for constraint in self.constraints]
-        return np.array([p.mean for p in priors], np.float64), np.array([1 / p.variance for p in priors])
+        means, variances = np.array([(p.mean, p.variance) for p in priors], np.float64).reshape(-1, 2).T
+        heavy = [self.training.heavy_tails and not constraint.prior for constraint in self.constraints]
+        return batch.Priors(means, variances, np.array(heavy, bool))
 
     def _compile(self, pattern: Pattern) -> Automaton:
         return compile_pattern(pattern, len(self.inventory.segments), self.training.place)
