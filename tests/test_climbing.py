@@ -12,7 +12,7 @@ import strategies
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
-from scipy.optimize import minimize_scalar
+from scipy.optimize import minimize, minimize_scalar
 
 from grammarlang.analysis.scores import score
 from grammarlang.compiler.automata import compile_pattern
@@ -220,6 +220,24 @@ def test_a_pruned_grammar_is_the_same_with_folds_and_at_any_number_of_jobs(desk)
     assert alone["weights"] == folded["weights"]
     assert 0 < len(alone["weights"]) < 30
     assert [row["constraints"] for row in folded["fit"]] == list(range(len(alone["weights"]) + 1))
+
+
+@pytest.mark.parametrize("options", ["", "  allow rewards\n"])
+def test_heavy_tails_give_the_cauchy_optimum_except_where_a_constraint_has_its_own_prior(desk, options):
+    # Words of one segment, of which `a` alone occurs: each ban competes with `a` and with the other ban.
+    text = "segments a p t\nstructural\n  * p\n  * t  prior 1 variance 2\ndata words\n  [a] 300\n"
+    rows = desk.run(f"{text}train m\n  variance 0.3\n  tails heavy\n{options}")["weights"]
+
+    def loss(w):
+        return 300 * np.log1p(np.exp(-w).sum()) + np.log1p(w[0] ** 2 / 0.3) + (w[1] - 1) ** 2 / 4
+
+    assert [row["value"] for row in rows] == approx(minimize(loss, [1.0, 1.0], tol=1e-9).x, abs=1e-3)
+
+
+@pytest.mark.parametrize(("setting", "heavy"), [("", True), ("variance 1", False), ("tails light", False)])
+def test_the_automatic_prior_has_heavy_tails_unless_another_is_given(setting, heavy):
+    program = strategies.loaded(f"{SOUNDS}data words\n  [pi]\ntrain m\n  induce auto\n  {setting}\n")
+    assert program.grammar.trainings["m"].heavy_tails == heavy
 
 
 def test_damping_counts_a_form_once_and_the_log_of_its_frequency(desk):

@@ -19,6 +19,7 @@ from tests.lexicons import lexicon, split, trigram
 
 SHARED = Path(os.environ["GRAMMARLANG_SHARED"])
 AUTO = ("induce auto", "tiers auto")
+VOWELS = {"IY", "IH", "EY", "EH", "AE", "AA", "AO", "OW", "UH", "UW", "AH", "ER", "AY", "AW", "OY"}
 
 
 def grammar(folder, sounds, rows, settings, tested=()):
@@ -31,22 +32,21 @@ def grammar(folder, sounds, rows, settings, tested=()):
     return folder / "case.phon"
 
 
-def automatic(bench, case, sounds, rows, tested):
+def automatic(bench, case, sounds, rows, tested, seed=0):
     """Trains once, and gives the scores of the tested words."""
-    program, wall, cpu = load(grammar(bench.folder, sounds, rows, AUTO, tested)), time.time(), time.process_time()
+    program = load(grammar(bench.folder, sounds, rows, (*AUTO, f"seed {seed}"), tested))
+    wall, cpu = time.time(), time.process_time()
     tables = program.run(jobs=1).tables
     print(f"| {case} | {time.time() - wall:.0f} s ({time.process_time() - cpu:.0f} s of CPU) | |")
     bench.remark("; ".join(f"{row['setting']} {row['value']}" for row in tables["choices"]))
     return tables["scores"].columns
 
 
-def held_out(bench, name, others=()):
-    """Gives the scores of the other words."""
+def held_out(bench, name):
     sounds, rows = lexicon(name, SHARED, bench.folder)
     seen, held = split(rows)
-    logs = automatic(bench, f"{name}, four fifths", sounds, seen, [*held, *others])["log_probability"]
-    bench.remark(f"held out: {fmean(logs[: len(held)]):.3f}; trigram: {trigram(seen, held):.3f}")
-    return logs[len(held) :]
+    logs = automatic(bench, f"{name}, four fifths", sounds, seen, held)["log_probability"]
+    bench.remark(f"held out: {fmean(logs):.3f}; trigram: {trigram(seen, held):.3f}")
 
 
 def table(path, **options):
@@ -93,16 +93,25 @@ def onsets(bench):
     scholes = [(row[0], float(row[1])) for row in table("english-onsets/scholes.tsv", delimiter="\t")[1:]]
     daland = [(row[1], float(row[3])) for row in table("english-onsets/daland.tsv", delimiter="\t")[1:]]
     forms, ratings = zip(*scholes, *daland, strict=True)
-    scores = automatic(bench, "English onsets", *lexicon("onsets", SHARED, bench.folder), forms)
-    for column, sign in (("log_probability", 1), ("penalty", -1)):
+    for seed in range(5):
+        scores = automatic(bench, f"English onsets, seed {seed}", *lexicon("onsets", SHARED, bench.folder), forms, seed)
         for name, part in (("Scholes", slice(len(scholes))), ("Daland", slice(len(scholes), None))):
-            correlate(bench, f"{name}, by {column}", [sign * score for score in scores[column][part]], ratings[part])
+            correlate(bench, name, scores["log_probability"][part], ratings[part])
 
 
 def english(bench):
-    verbs = [row for row in table("english-words/albright_hayes_2003.csv")[1:] if row[2]]
-    logs = held_out(bench, "english", [row[2].replace("F LEH", "F L EH T") for row in verbs])
-    correlate(bench, "Albright and Hayes, by log_probability", logs, [float(row[6]) for row in verbs])
+    held_out(bench, "english")
+
+
+def verbs(bench):
+    """The rated verbs are all monosyllables, so they are also scored by a grammar of monosyllables."""
+    rated = [row for row in table("english-words/albright_hayes_2003.csv")[1:] if row[2]]
+    forms, ratings = [row[2].replace("F LEH", "F L EH T") for row in rated], [float(row[6]) for row in rated]
+    sounds, rows = lexicon("english", SHARED, bench.folder)
+    short = [row for row in rows if sum(segment in VOWELS for segment in row.split()) == 1]
+    for name, words, seed in (*(("monosyllables", short, seed) for seed in range(3)), ("words", rows, 0)):
+        scores = automatic(bench, f"{len(words):,} English {name}, seed {seed}", sounds, words, forms, seed)
+        correlate(bench, "Albright and Hayes", scores["log_probability"], ratings)
 
 
 def speed(bench):
@@ -116,7 +125,7 @@ def speed(bench):
 
 
 def main():
-    cases = {case.__name__: case for case in (amharic, onsets, quechua, shona, english, speed)}
+    cases = {case.__name__: case for case in (amharic, onsets, quechua, shona, english, verbs, speed)}
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder))
         for name in os.environ.get("CASES", "").split() or cases:

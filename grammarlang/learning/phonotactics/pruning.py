@@ -11,7 +11,7 @@ from grammarlang.learning.phonotactics.selection import Proposal
 from grammarlang.phonology.classes import natural_classes, on_tier
 from grammarlang.phonology.patterns import Pattern, Slot
 
-TOLERATED = 2.0  # the loss in log posterior that one constraint fewer is worth
+TOLERATED = 1.0  # the loss in log posterior that one constraint fewer is worth, as in Akaike's criterion
 
 
 def pruned(learner: Learner) -> list[Proposal]:
