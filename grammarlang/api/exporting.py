@@ -6,24 +6,29 @@ import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from grammarlang.api.mappings import Mappings
-from grammarlang.api.onelevel import OneLevel
+from grammarlang.api.multilevel.program import Mappings
+from grammarlang.api.onelevel.program import OneLevel
 from grammarlang.api.program import Program
-from grammarlang.api.results import Results
-from grammarlang.api.workers import Workers
-from grammarlang.errors import error
+from grammarlang.errors import Place, error, suggest
 from grammarlang.formats import otsoft, praat, ucla
+from grammarlang.formats.filenames import escaped
 from grammarlang.formats.tableaux import Tableaux
 from grammarlang.phonology.constraints import Model, Prior
 from grammarlang.phonology.multilevel import Maps, Selection
-from grammarlang.render.folder import escaped
 from grammarlang.tables import count
 
+TABLEAU_TOOLS = ("praat", "otsoft", "xlsx", "ot-help", "maxent-tool", "maxent.ot", "hidden")
 HEADINGS = {"maxent.ot": ("Input", "Output", "Frequency"), "hidden": ("input", "output", "hidden", "probability")}
 
 
-def export_files(program: Program, tool: str, under: str | None) -> dict[str, bytes]:
+def export_files(program: Program, tool: str, under: str | None, constraints: Sequence[str] = ()) -> dict[str, bytes]:
     (name,) = program.chosen([under or program.untrained])
+    if tool == "automata":
+        from grammarlang.api.drawing import automata
+
+        return automata(program, name, constraints)
+    if constraints:
+        raise error(Place("--constraint"), "only automata are written one constraint at a time", "add `--to automata`")
     if isinstance(program, OneLevel) != (tool == "ucla"):
         repair = "write `--to ucla`" if tool != "ucla" else "try `--to praat` or `--to otsoft`"
         raise error(program.place, f"`{tool}` cannot hold this kind of grammar", repair)
@@ -34,12 +39,13 @@ def export_files(program: Program, tool: str, under: str | None) -> dict[str, by
 
 
 def _tableaux(program: Mappings, name: str, tool: str) -> dict[str, bytes]:
-    from grammarlang.analysis.listing import typed
-    from grammarlang.analysis.outcomes import Judge
+    from grammarlang.analysis.multilevel.listing import typed
+    from grammarlang.analysis.multilevel.outcomes import Judge
 
     grammar, course, stem = program.grammar, program.grammar.courses.get(name), Path(program.place.file).stem
-    if (model := program.train([name], Workers(), Results()).get(name)) is None:
-        raise error(program.place, f"no ranking fits the data of `{name}`", "`run` shows why")
+    if tool not in TABLEAU_TOOLS:
+        raise error(program.place, f"`{tool}` is not a tool to export to", suggest(tool, TABLEAU_TOOLS))
+    model = program.model(name)
     rows = [datum for own in grammar.data.values() for datum in own]
     observed = [n for n, own in grammar.data.items() if any(datum.frequency for datum in own)]
     data = grammar.data[course.data_sets[-1] if course else observed[0]] if course or observed else []

@@ -1,22 +1,22 @@
 """The folder that results are written to. A file in it is always whole: the old one, or the new."""
 
 import os
-import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote
 
 from grammarlang.errors import Place, error
+from grammarlang.formats.filenames import escaped
 from grammarlang.formats.text import shown
 from grammarlang.language.printer import SIGNATURE
 from grammarlang.render import latex, page
 from grammarlang.render.figures import drawings
 from grammarlang.render.grids import grids
-from grammarlang.render.text import as_tsv
+from grammarlang.render.text import as_stimuli, as_tsv
 from grammarlang.tables import Table
 
 PAGE = "report.html"
+LONGEST_NAME = 255  # bytes
 # People write these kinds of file themselves, so one is replaced only if it starts as ours do.
 OURS = {
     ".phon": (SIGNATURE, "a saved model"),
@@ -30,21 +30,21 @@ class Folder:
     path: Path
     inputs: Collection[Path] = ()
 
-    def prepare(self, models: Iterable[str]) -> None:
+    def prepare(self, models: Iterable[str], tables: Iterable[str] = ()) -> None:
         """Refuse now, before any training, what `save` would refuse afterwards."""
-        self._check([PAGE, *map(_model_file, models)])
+        self._check([PAGE, *map(_model_file, models), *(f"{name}.tsv" for name in tables)])
 
     def save(self, tables: Mapping[str, Table], models: Mapping[str, str]) -> list[str]:
         texts = {f"{name}.tsv": as_tsv(table) for name, table in tables.items() if table}
         texts |= {_model_file(name): text for name, text in models.items()}
         if tables.get("lists"):
-            for (data,), rows in tables["lists"].groups("data").items():
+            for (data,), rows in tables["lists"].labelled().groups("data").items():
                 own = ({heading: cell for heading, cell in row.items() if cell is not None} for row in rows)
-                texts[f"lists-{escaped(data)}.csv"] = as_tsv(Table.of("lists", own), ",")
+                texts[f"lists-{escaped(data)}.csv"] = as_stimuli(Table.of("lists", own))
         figures, tableaux = drawings(tables), grids(tables["tableau"]) if tables.get("tableau") else []
         texts |= {figure.file: figure.svg for figure in figures}
         texts |= {"tableaux.tex": latex.as_latex(tableaux)} if tableaux else {}
-        texts[PAGE] = page.as_html(tables, figures, tableaux)
+        texts[PAGE] = page.as_html(tables, figures)
         self.write({name: text.encode("utf-8", "replace") for name, text in texts.items()})
         return list(texts)
 
@@ -77,6 +77,12 @@ class Folder:
                     "two models' or lists' names differ only in letter case, as files' names cannot",
                     "rename one",
                 )
+            if long := [name for name in names if len(os.fsencode(Path(name).name)) > LONGEST_NAME]:
+                cause = f"the results cannot be written: `{long[0][:40]}…` is too long for a file's name"
+                raise error(place, cause, "shorten the name, or sweep fewer settings")
+            for inner in {self.path / parent for name in names for parent in Path(name).parents[:-1]}:
+                if inner.is_symlink():
+                    raise error(place, f"`{shown(inner)}` is a link, which could lead out of the folder", other)
             for target in (self.path / name for name in names if (self.path / name).exists()):
                 if any(target.samefile(read) for read in self.inputs if read.exists()):
                     raise error(place, f"`{shown(target)}` would be overwritten, and this run reads it", other)
@@ -91,8 +97,3 @@ class Folder:
 
 def _model_file(name: str) -> str:
     return escaped(name) + ".phon"
-
-
-def escaped(name: str) -> str:
-    """Whatever a name holds, it stays one file inside the folder."""
-    return re.sub(r'[\x00-\x1f\\/:*?"<>|%]|^\.', lambda odd: "%2E" if odd[0] == "." else quote(odd[0], safe=""), name)
