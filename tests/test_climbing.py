@@ -215,10 +215,10 @@ def test_pruning_merges_two_halves_and_drops_what_is_idle(variance):
 
 
 def test_a_pruned_grammar_is_the_same_with_folds_and_at_any_number_of_jobs(desk):
-    text = language(harmonic, 200) + "train m\n  induce 30\n  allow rewards\n  prune yes\n"
+    text = language(harmonic, 200) + "train m\n  induce 60\n  allow rewards\n  prune yes\n"
     alone, folded = desk.run(text, "--jobs=1"), desk.run(text + "  folds 2\n", "--jobs=2")
     assert alone["weights"] == folded["weights"]
-    assert 0 < len(alone["weights"]) < 30
+    assert 0 < len(alone["weights"]) < 60
     assert [row["constraints"] for row in folded["fit"]] == list(range(len(alone["weights"]) + 1))
 
 
