@@ -12,7 +12,7 @@ import strategies
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
-from scipy.optimize import minimize_scalar
+from scipy.optimize import minimize, minimize_scalar
 
 from grammarlang.analysis.onelevel.scores import score
 from grammarlang.compiler.automata import compile_pattern
@@ -138,7 +138,8 @@ def test_a_lattice_that_grew_has_the_optimum_and_the_scores_of_one_built_at_once
     learner.advance(8)
     model, likelihood = learner.finish(), learner.likelihood
     zeros = np.zeros(len(model.weights))
-    slow = batch.fit(likelihood.with_gradient, zeros, likelihood.observed, zeros, zeros + 1, batch.FINE, learner.least)
+    priors = batch.Priors(zeros, zeros + 1, zeros > 0)
+    slow = batch.fit(likelihood.with_gradient, zeros, likelihood.observed, priors, batch.FINE, learner.least)
     assert model.weights == approx(slow, abs=1e-4)
     assert score(model, likelihood.forms)[1] @ likelihood.frequencies == approx(likelihood.value(learner.weights))
     words = packed(sounds, list(oracle.strings(sounds.segments, 4)))
@@ -175,7 +176,7 @@ def test_the_learner_finds_a_vowel_tier_and_its_saved_model_gives_the_same_score
     text = language(harmonic) + "train m\n  induce auto\n  tiers auto\nreport scores\n  data words\n"
     tables = desk.run(text + "expect\n  [pinkunpi] worse than [pinkenpi] under m\n", "--out", "out")
     chosen = {row["setting"]: row["value"] for row in tables["choices"]}
-    assert list(chosen) == ["induce", "variance", "window", "allow", "tiers"]
+    assert list(chosen) == ["induce", "variance", "tails", "window", "allow", "tiers"]
     assert chosen["tiers"] == "[+syllabic]"
     desk.write("words.txt", "\n".join(row["form"] for row in tables["scores"]))
     again = desk.json("score", "out/m.phon", "words.txt")["scores"]
@@ -214,11 +215,29 @@ def test_pruning_merges_two_halves_and_drops_what_is_idle(variance):
 
 
 def test_a_pruned_grammar_is_the_same_with_folds_and_at_any_number_of_jobs(desk):
-    text = language(harmonic, 200) + "train m\n  induce 30\n  allow rewards\n  prune yes\n"
+    text = language(harmonic, 200) + "train m\n  induce 60\n  allow rewards\n  prune yes\n"
     alone, folded = desk.run(text, "--jobs=1"), desk.run(text + "  folds 2\n", "--jobs=2")
     assert alone["weights"] == folded["weights"]
-    assert 0 < len(alone["weights"]) < 30
+    assert 0 < len(alone["weights"]) < 60
     assert [row["constraints"] for row in folded["fit"]] == list(range(len(alone["weights"]) + 1))
+
+
+@pytest.mark.parametrize("options", ["", "  allow rewards\n"])
+def test_heavy_tails_give_the_cauchy_optimum_except_where_a_constraint_has_its_own_prior(desk, options):
+    # Words of one segment, of which `a` alone occurs: each ban competes with `a` and with the other ban.
+    text = "segments a p t\nstructural\n  * p\n  * t  prior 1 variance 2\ndata words\n  [a] 300\n"
+    rows = desk.run(f"{text}train m\n  variance 0.3\n  tails heavy\n{options}")["weights"]
+
+    def loss(w):
+        return 300 * np.log1p(np.exp(-w).sum()) + np.log1p(w[0] ** 2 / 0.3) + (w[1] - 1) ** 2 / 4
+
+    assert [row["value"] for row in rows] == approx(minimize(loss, [1.0, 1.0], tol=1e-9).x, abs=1e-3)
+
+
+@pytest.mark.parametrize(("setting", "heavy"), [("", True), ("variance 1", False), ("tails light", False)])
+def test_the_automatic_prior_has_heavy_tails_unless_another_is_given(setting, heavy):
+    program = strategies.loaded(f"{SOUNDS}data words\n  [pi]\ntrain m\n  induce auto\n  {setting}\n")
+    assert program.grammar.trainings["m"].heavy_tails == heavy
 
 
 def test_damping_counts_a_form_once_and_the_log_of_its_frequency(desk):
