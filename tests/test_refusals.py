@@ -36,6 +36,7 @@ GRAMMARS = [
     ("a dash between numbers", WORDS + "report cooccurrence\n  classes V\n  positions 1-2"),
     ("indent this line if it belongs", WORDS + "train m\ninduce 5"),
     ("as a setting, indent it", WORDS + "train m\ndata d"),
+    ("declares no segments", "features from ipa\nstructural\n  Agree(place)"),
     ("`Q` is not in the table of IPA", "segments a Q\nfeatures from ipa"),
     ("`OCP-Place` uses `₁` itself", ONE + "structural\n  OCP-Place(V_1)"),
     ("uses `α` itself", ONE + "features\n  f + a - p\ntemplate T(X)\n  * X [αf] [αf]\nstructural\n  T([alpha f])"),

@@ -53,7 +53,7 @@ def declare_sounds(source: Source, file: Place, needed: bool = True) -> tuple[Sc
         for line in block.lines:
             with source.diagnostics.recover():
                 _outline(line, lines, groups, heads)
-    if standard and "place" not in {*lines, *groups}:
+    if standard and chart and "place" not in {*lines, *groups}:
         groups["place"] = PLACE
     for head in heads:
         with source.diagnostics.recover():

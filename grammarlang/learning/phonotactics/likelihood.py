@@ -62,7 +62,8 @@ class Likelihood:
     def _expected_words(self, log_sums: Floats) -> Floats:
         if not self.normalization.pooled:
             return self._words
-        return self._words.sum() * np.exp(log_sums - log_normalizers(log_sums, self.normalization))
+        with np.errstate(invalid="ignore"):  # the learner refuses weights under which every sum is 0
+            return self._words.sum() * np.exp(log_sums - log_normalizers(log_sums, self.normalization))
 
     def _value(self, weights: Floats, log_sums: Floats) -> float:
         normalizers = log_normalizers(log_sums, self.normalization)[self._lengths]
