@@ -113,7 +113,8 @@ def evaluation(bench, folder):
         assert all(
             {row["candidate"][1:-1] for row in rows} <= own for rows, own in zip(ours.values(), theirs, strict=True)
         )
-        case = f"winners of {count:,} inputs of {length} segments"
+        ties = sum(map(len, ours.values())) / len(ours)
+        case = f"winners of {count:,} inputs of {length} segments, {ties:.1f} each"
         print(f"| {case} | {1e3 * seconds / count:.2f} ms each | Pynini {1e3 * beside:.2f} ms |")
     (folder / "inputs.tsv").write_text(
         "underlying\n" + "".join("".join(form) + "\n" for form in inputs(10_000, 8)), "utf-8"

@@ -72,8 +72,8 @@ def main():
         bench.command("the neighbourhood model, 1,000 words", "run", grammar(1000, GNM), "--json")
         bench.command("the same, the very first time", "run", folder / "g.phon", "--json", cold=True)
         bench.command("the same, 20,000 words", "run", grammar(20_000, GNM), "--json")
-        bench.command("amharic.phon with its report", "run", shipped()["amharic.phon"], "--out", "out")
-        bench.command("amharic-study.phon with its report", "run", shipped()["amharic-study.phon"], "--out", "out")
+        for grammar_name in filter(bench.wanted, ["amharic.phon", "amharic-study.phon"]):
+            bench.command(f"{grammar_name} with its report", "run", shipped()[grammar_name], "--out", "out")
 
 
 if __name__ == "__main__":
