@@ -243,7 +243,7 @@ def test_a_failed_expectation_names_the_winner_and_the_constraint_that_decided(d
         "[bat] wins: CodaVoice decides",
         "it ties with [bak.tə], [ba.ktə]",
         "cannot produce it; [bat] wins",
-        "Max([]) decides",
+        "Max decides",
     ):
         assert message in result.stdout
 
