@@ -116,7 +116,7 @@ def suggest(word: str, known: Iterable[str], otherwise: str | None = None) -> st
         return f"did you mean `{names[near[0]]}`?"
     if otherwise is not None:
         return otherwise
-    return f"choose from {listing(names.values())}" if names else "none is declared"
+    return f"choose from {listing(names.values(), 25)}" if names else "none is declared"
 
 
 def listing(names: Iterable[str], most: int = 15) -> str:

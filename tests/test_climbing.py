@@ -98,7 +98,8 @@ def test_the_ngrams_of_a_candidate_give_the_marks_of_its_pattern_as_saved_and_re
             ngrams = sample.ngrams(tier, shape.width)
             if not (banned := shape.bans(classes, ngrams.symbols)).any():
                 continue
-            pattern = shape.pattern(classes)
+            if str(pattern := shape.pattern(classes)) == "#":
+                continue  # every word has as many edges as any other, so this can never gain
             saved = write_model(Model("m", inventory, (Constraint("C", pattern, HERE, 1.0),), Normalization()))
             for each in (pattern, strategies.loaded(saved).grammar.constraints[0].pattern):
                 automaton = compile_pattern(each, len(sounds.segments), HERE)
