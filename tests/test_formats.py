@@ -2,6 +2,7 @@
 
 import io
 import unicodedata
+from itertools import combinations
 
 import openpyxl
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grammarlang import GrammarError, load
+from grammarlang.formats import ipa
 from grammarlang.formats.forms import Alphabet, Unreadable
 
 SEGMENTS = 'segments p t ã kʼ ɡ NA 0 `"` a A\n'
@@ -183,3 +185,26 @@ def test_western_text_reads_in_its_windows_code_page_and_other_code_pages_are_re
     assert read(desk, "pã\t“créée” – größer\n".encode("cp1252")) == [("p ã", 1, "“créée” – größer")]
     desk.write("words.txt", "pa\tслово\n".encode("cp1251"))
     assert "which code page" in desk.refuses("check", "grammar.phon")
+
+
+def test_a_constraints_name_is_no_spelling_of_a_charts_feature(desk):
+    desk.write("chart.csv", ",Voice\np,-\nb,+\nr,-\n")
+    text = (
+        'segments from "chart.csv"\nfeatures from ipa\nstructural\n  Voice: * [+voice] weight 1\nexpect\n  Voice = 1\n'
+    )
+    assert load(desk.write("g.phon", text)).grammar.inventory.features["voice"] == (-1, 1, -1)
+
+
+def test_three_decimals_from_a_workbook_or_from_our_own_export_are_decimals(desk):
+    book = openpyxl.Workbook()
+    book.active.append(["pa", 1.125])
+    book.active.append(["ap", 3])
+    book.save("words.xlsx")
+    program = load(desk.write("g.phon", 'segments p a\ndata d from "words.xlsx"\n'))
+    assert [row[1] for row in read(desk, program.export("ucla")["data-d.txt"])] == [1.125, 3]
+
+
+def test_the_standard_features_tell_all_letters_apart():
+    chart = ipa.ipa_chart(symbol for symbol in ipa._table() if len(symbol) == 1)
+    assert len(chart) > 90
+    assert [(a, b) for a, b in combinations(chart, 2) if chart[a] == chart[b]] == []

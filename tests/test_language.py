@@ -308,3 +308,8 @@ def test_among_very_many_classes_three_terms_can_still_be_single_segments(desk):
     tables = desk.run(f"segments {segments}\nfeatures from ipa\ndata d\n{rows}train m\n  induce 15\n", "--out", "o")
     legal, illegal = (row["penalty"] for row in desk.json("score", "o/m.phon", "[p ø ʒ]", "[k ø ʒ]")["scores"])
     assert illegal > legal + 3, tables["weights"]
+
+
+def test_a_default_may_be_an_earlier_parameter():
+    (constraint,) = grammar("template Two(C, D = C)\n  * C D\nstructural\n  Two(a)\n").constraints
+    assert (constraint.name, str(constraint.pattern)) == ("Two(a)", "a a")

@@ -354,6 +354,24 @@ def test_columns_go_by_their_usual_names(desk, header):
     assert (fit["tokens"], fit["log_likelihood"]) == (10, approx(9 * math.log(0.9) + math.log(0.1)))
 
 
+def test_the_usual_names_serve_in_columns_and_where_too(desk):
+    desk.write("d.csv", "ad,at,9\nad,ad,1\nda,da,5\n")
+    text = FINAL + 'data d from "d.csv"\n  columns input, output, count\n  where input = ad\nreport frequencies\n'
+    assert [(row["output"], row["frequency"]) for row in desk.run(text)["distribution"]] == [("[at]", 9), ("[ad]", 1)]
+
+
+def test_a_conflict_in_comprehension_names_the_rival_input(desk):
+    text = FINAL + "faithfulness\n  any difference\ndata d\n  /ad/ [at]\ntrain m\n  learner rcd\n  direction both\n"
+    (row,) = json.loads(desk("run", desk.write("g.phon", text), "--json").stdout)["conflict"]
+    assert row["loses_to"] == "/at/, always"
+
+
+@pytest.mark.parametrize("claim", ["/ad/ -> [at] 1", "/ad/ [ad] worse than /ad/ [at]"])
+def test_the_input_of_any_expectation_is_exported(desk, claim):
+    desk("export", desk.write("g.phon", f"{FINAL}expect\n  {claim}\n"), "--to", "otsoft", "--out", "out")
+    assert "/ad/" in Path("out/g.txt").read_text("utf-8")
+
+
 def test_tableaux_without_frequencies_leave_the_one_data_set_as_the_default(desk):
     text = 'tableaux t\n  "a" "x" A=1\n  "a" "y" B=1\ndata d\n  "a" "x"\ntrain m\n  learner rcd\nreport ranking\n'
     assert desk.run(text)["ranking"] == [{"data": "d", "higher": "B", "lower": "A"}]

@@ -116,6 +116,7 @@ GRAMMARS = [
     ("not clear which level", MAP + FROM, "pa,ta,ta"),
     ("more cells than the table has columns", MAP + FROM, "i,o\npa,ta,ta"),
     ("`many` is not a frequency", MAP + FROM, "i,o,frequency\npa,ta,many"),
+    ("the point in `1.200` could mark", SCALE + 'data e from "f"', "v,F\na,2\na,1.200"),
     ("this row has no form", MAP + FROM, "i,o,frequency\n,,1"),
     ("no row has `y` as its `kind`", MAP + FROM + "  where kind = y", "i,o,kind\npa,ta,x"),
     ("a Praat file has no such columns", MAP + FROM + "  columns i, o", COLUMNS),
@@ -136,6 +137,7 @@ GRAMMARS = [
     *(
         (message, 'tableaux t from "f"', content)
         for message, content in [
+            ("the point in `1.200` could mark", ",,,A\ni,x,1.200,0.5\n,y,300"),
             ("two constraints are called `A`", ",,,A,A\ni,x,1,1,1"),
             ("column 4 has no constraint's name", ",,,,A\ni,x,1,1,1"),
             ("no tableaux under this header", ",,,A"),
@@ -177,7 +179,8 @@ COMMANDS = [
 
 WARNINGS = [
     ("`gen` offers no such pair of forms", THREE + 'lexical\n  * "x" |ta|'),
-    ("the numbers under `often` are not read", MAP + FROM, "i,o,often\npa,ta,3"),
+    ("the numbers under `often` are not read", MAP + FROM, "i,o,often\npa,ta,3\npa,pa,NA"),
+    ("`count` is not read as the frequency", ONE + FROM, "form,count\npa,70"),
     ("`p` and `d` differ in `coronal`", "segments p d\nfeatures from ipa\nlevels /i/ [o]\ngen i -> o\n  change voice"),
     ("optimal in comprehension", MAP + "faithfulness\n  any difference\ndata d\n  /p/ [t]\ntrain m\n  direction both"),
 ]

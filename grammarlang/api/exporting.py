@@ -12,9 +12,10 @@ from grammarlang.api.program import Program
 from grammarlang.errors import Place, error, suggest
 from grammarlang.formats import otsoft, praat, ucla
 from grammarlang.formats.filenames import escaped
+from grammarlang.formats.numbers import unmistakable
 from grammarlang.formats.tableaux import Tableaux
 from grammarlang.phonology.constraints import Model, Prior
-from grammarlang.phonology.multilevel import Maps, Selection
+from grammarlang.phonology.multilevel import Selection
 from grammarlang.tables import count
 
 TABLEAU_TOOLS = ("praat", "otsoft", "xlsx", "ot-help", "maxent-tool", "maxent.ot", "hidden")
@@ -55,8 +56,8 @@ def _tableaux(program: Mappings, name: str, tool: str) -> dict[str, bytes]:
     else:
         rows += [question.datum for inquiry in grammar.inquiries for question in inquiry.questions]
         places = {datum.production: datum.place for datum in rows if datum.production}
-        claims = [(p.claim.input, p.place) for p in grammar.predictions if isinstance(p.claim, Maps)]
-        places |= {query: place for query, place in claims if isinstance(query, tuple) and query[0] is not None}
+        claims = [(query, p.place) for p in grammar.predictions for query in p.queries if isinstance(query, tuple)]
+        places |= {program.space.input(query): place for query, place in claims if query[0] is not None}
     if not places:
         raise error(
             program.place, "the grammar names no inputs to make tableaux of", "add `data`, or a `report tableau`"
@@ -124,5 +125,6 @@ def _phonotactics(program: OneLevel, name: str) -> dict[str, bytes]:
 
 def _separated(rows: Iterable[Sequence[object]], separator: str = "\t") -> bytes:
     text = io.StringIO()
-    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(rows)
+    cells = ([unmistakable(repr(float(cell))) if isinstance(cell, float) else cell for cell in row] for row in rows)
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(cells)
     return text.getvalue().encode()

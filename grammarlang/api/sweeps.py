@@ -82,9 +82,12 @@ class Sweep(Program):
 
     def at(self, point: Point) -> Program:
         """The grammar at one point, with the models that were trained there: `sweep.at({"induce": 20})`."""
-        wanted = {key: _text(value) for key, value in point.items()}  # `None` is `none`
+
+        def meant(some: Point) -> object:  # `None` is `none`, and `1.0` is `1`
+            return {key: _cells([_text(value)]) for key, value in some.items()}
+
         for own, program in zip(self.points, self.programs, strict=True):
-            if own == point or {key: _text(value) for key, value in own.items()} == wanted:
+            if meant(own) == meant(point):
                 return program
         raise error(
             self.place, f"the grid has no point `{spelled(point)}`", f"its first is `{spelled(self.points[0])}`"

@@ -7,6 +7,7 @@ from grammarlang.errors import GrammarError, Place, error
 
 PLAIN = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
 GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?P<mark>[.,'’\s])[0-9]{3}((?P=mark)[0-9]{3})*((?!(?P=mark))[.,][0-9]+)?")
+NUMERIC = re.compile(r"[-−+]?[.,]?[0-9][0-9.,'\s]*(?:[eE][-+]?[0-9]+|%)?")  # meant as a number, if not one
 EITHER = re.compile(r"[-+−]?[1-9][0-9]{0,2}([.,])[0-9]{3}")  # its mark could be of thousands or of decimals
 
 
@@ -27,11 +28,16 @@ def read_numbers(cells: Iterable[str], counts: bool = False) -> Mapping[str, flo
     numbers = {cell: read_number(cell) for cell in dict.fromkeys(cells)}
     if not (doubtful := [cell for cell in numbers if EITHER.fullmatch(cell)]):
         return numbers
-    clear = [cell for cell, number in numbers.items() if number is not None and not EITHER.fullmatch(cell)]
+    clear = [cell for cell, number in numbers.items() if number and not EITHER.fullmatch(cell)]
     marks = {mark for cell in clear if (mark := _decimal_mark(cell))}
     if len(marks) == 1:
         return numbers | {cell: read_number(cell, *marks) for cell in doubtful}
     return numbers | dict.fromkeys(doubtful) if counts and clear and not marks else numbers
+
+
+def unmistakable(number: str) -> str:
+    """A number with a decimal point, written so that no reader can take that for a mark of thousands."""
+    return number + "0" if EITHER.fullmatch(number) else number
 
 
 def not_a_number(cell: str, place: Place, cause: str, repair: str = "") -> GrammarError:

@@ -5,6 +5,7 @@ OTSoft, OT-Help, the MaxEnt Grammar Tool and maxent.ot write these. A column `hi
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 
 from grammarlang.errors import Place, counted, each, error
@@ -46,8 +47,11 @@ def read_otsoft(path: Path, named_at: Place) -> Tableaux:
     if not sheet.rows[first][0]:
         raise error(sheet.place(first), "the first candidate has no input")
     blocks: list[tuple[str, list[TypedRow]]] = []
-    read = read_numbers(cell for cells in sheet.rows[first:last] for cell in cells[2 + overt :])
-    numbers = {cell: number if cell.strip("*!") else cell.count("*") for cell, number in read.items()}
+    columns = zip_longest(*(cells[2 + overt :] for cells in sheet.rows[first:last]), fillvalue="")
+    numbers = [
+        {cell: number if cell.strip("*!") else cell.count("*") for cell, number in read_numbers(cells, not n).items()}
+        for n, cells in enumerate(columns)
+    ]
     for n, row in enumerate(each(lambda n: _row(sheet, n, len(names), overt, numbers), range(first, last)), first):
         if sheet.rows[n][0] and (not blocks or blocks[-1][0] != sheet.rows[n][0]):
             blocks.append((sheet.rows[n][0], []))
@@ -55,7 +59,9 @@ def read_otsoft(path: Path, named_at: Place) -> Tableaux:
     return Tableaux(constraints, _merged(blocks, overt), overt)
 
 
-def _row(sheet: Sheet, row: int, constraints: int, overt: bool, numbers: Mapping[str, float | None]) -> TypedRow:
+def _row(
+    sheet: Sheet, row: int, constraints: int, overt: bool, numbers: Sequence[Mapping[str, float | None]]
+) -> TypedRow:
     cells = sheet.rows[row][2 + overt :]
     if len(sheet.rows[row]) < 2 or not sheet.rows[row][1]:
         raise error(sheet.place(row), "this row has no candidate", "write `∅` for the empty one")
@@ -63,7 +69,7 @@ def _row(sheet: Sheet, row: int, constraints: int, overt: bool, numbers: Mapping
         raise error(sheet.place(row), f"this row has more cells than the {counted(constraints, 'constraint')} need")
     values = [0.0] * (constraints + 1)
     for n, cell in enumerate(cells):
-        if (number := numbers[cell]) is None or abs(number) > LARGEST:
+        if (number := numbers[n][cell]) is None or abs(number) > LARGEST:
             raise not_a_number(cell, sheet.place(row, cell), f"`{cell}` is not a number of violations, or a frequency")
         values[n] = number
     frequency, *marks = values

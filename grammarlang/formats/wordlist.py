@@ -7,12 +7,12 @@ from pathlib import Path
 
 from grammarlang.errors import Diagnostics, GrammarError, Place, counted, each, error, suggest
 from grammarlang.formats.forms import MOST_LISTED, Alphabet, Unreadable
-from grammarlang.formats.numbers import not_a_number, read_numbers
+from grammarlang.formats.numbers import NUMERIC, not_a_number, read_numbers
 from grammarlang.formats.sheet import Sheet, read_sheet
 from grammarlang.phonology.data import Column, Data
 
 LARGEST_FREQUENCY = 1e15
-NUMERIC = re.compile(r"[-−+]?[.,]?[0-9][0-9.,'\s]*(?:[eE][-+]?[0-9]+|%)?")  # meant as a number, if not one
+FREQUENCIES = ("count", "counts", "freq", "frequencies", "tokens", "probability")  # other names for that column
 LINED_UP = re.compile(r"(\S+|.*\s)\s([0-9.,]+)")
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import openpyxl
 
 from grammarlang.errors import GrammarError, Place, error, listing
+from grammarlang.formats.numbers import unmistakable
 from grammarlang.formats.text import LARGEST_FILE, read_bytes, shown
 
 MOST_CELLS = 20_000_000
@@ -49,7 +50,7 @@ def _rows(sheet: "openpyxl.Worksheet", name: str) -> list[list[str]]:
 
 def _text(value: object) -> str:
     if isinstance(value, float):
-        return f"{value:.15g}"
+        return unmistakable(f"{value:.15g}")
     if isinstance(value, date | time):
         return value.isoformat().removesuffix("T00:00:00")
     if isinstance(value, bool):

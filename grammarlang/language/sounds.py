@@ -1,6 +1,5 @@
 """Segments, features and classes."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -10,7 +9,7 @@ from typing import TypeVar
 from grammarlang.errors import Place, error, listing
 from grammarlang.formats.chart import Chart, read_chart
 from grammarlang.formats.forms import Alphabet
-from grammarlang.formats.ipa import FEATURES, PLACE, ipa_features
+from grammarlang.formats.ipa import FEATURES, PLACE, ipa_chart
 from grammarlang.language.matrices import VARIABLES
 from grammarlang.language.scope import Definitions, Scope
 from grammarlang.language.settings import choice
@@ -18,7 +17,6 @@ from grammarlang.language.source import Source
 from grammarlang.language.syntax import Node
 from grammarlang.language.terms import segment_set
 from grammarlang.phonology.inventory import Inventory, Symbols, Values
-from grammarlang.phonology.spelling import NAME
 
 Value = TypeVar("Value")
 
@@ -110,9 +108,13 @@ def _segments(source: Source, file: Place) -> tuple[Chart, dict[str, Place]]:
 
 def _spellings(features: Collection[str], source: Source) -> dict[str, str]:
     """A chart's header may be in another letter case than the one in which the grammar names its features."""
-    text = "\n".join(line.place.text for block in source.blocks for line in (block.head, *block.lines))
-    words = {word.lstrip(VARIABLES) for word in re.findall(NAME, re.sub(r"\s%.*", "", text))}
-    others = words - {*features, *(block.head[0].text for block in source.of_kind("class", "tier"))}
+    nodes, words = [node for block in source.blocks for node in (block.head, *block.lines)], set()
+    for node in nodes:
+        nodes += [child for child in node.children if child.children]
+        if node.kind in ("value", "variable", "matrix", "arguments", "for_listed", "change_features", "feature_line"):
+            words |= {word for name in node.all("NAME", "STRING") for word in (name.text, name.text.lstrip(VARIABLES))}
+    standard = FEATURES.values() if source.of_kind("standard") else ()
+    others = {*words, *standard} - {*features, *(block.head[0].text for block in source.of_kind("class", "tier"))}
     alike = {word.casefold(): word for word in sorted(others) if len(word) > 1}
     folded = Counter(map(str.casefold, features))
     return {f: alike.get(f.casefold(), f) if f not in words and folded[f.casefold()] == 1 else f for f in features}
@@ -122,10 +124,10 @@ def _add_standard(chart: Chart, head: Node, source: Source) -> list[str]:
     """Give the segments their standard features, where a chart has not. Gives those that have none."""
     with source.diagnostics.recover():
         choice(head[0], "a standard set of features", ["ipa"])
-    standard = {symbol: ipa_features(symbol) for symbol in chart}
-    for symbol, values in standard.items():
-        chart[symbol] = (values or dict.fromkeys(FEATURES.values(), 0)) | chart[symbol]
-    return [symbol for symbol, values in standard.items() if not values]
+    standard = ipa_chart(chart)
+    for symbol, own in chart.items():
+        chart[symbol] = standard.get(symbol, dict.fromkeys(FEATURES.values(), 0)) | own
+    return [symbol for symbol in chart if symbol not in standard]
 
 
 def _class(head: Node, scope: Scope) -> Symbols:

@@ -189,7 +189,8 @@ class Expander:
             if shared := own & _variables(argument.text):
                 cause = f"`{name.text}` uses `{min(shared)}` itself, so it cannot stand in an argument"
                 raise error(node.place, cause, "take another index or letter")
-        arguments += [_argument(value, scope.with_arguments({})) for value in defaults]
+        for value in defaults:
+            arguments.append(_argument(value, scope.with_arguments(dict(zip(parameters, arguments, strict=False)))))
         return template, dict(zip(parameters, arguments, strict=True))
 
 

@@ -33,6 +33,7 @@ class Demand:
     parses: tuple[Arguments, ...]
     tie: Query | None = None
     fronts: tuple[Front, ...] = ()  # of the row's own candidates, and of their rivals
+    given: Query | None = None  # what those rivals have in common
 
     def met_by(self, strata: list[int]) -> bool:
         return any(satisfies(strata, parse) for parse in self.parses)
@@ -69,7 +70,9 @@ def demands(space: Space, contests: Contests) -> list[Demand]:
                 ):
                     arguments, tie = {IMPOSSIBLE}, other
             parses.append(frozenset(argument for argument in arguments if argument[1]))
-        found.append(Demand(row, tuple(dict.fromkeys(parses)), tie, (fronts[own], fronts[rival])))
+        found.append(
+            Demand(row, tuple(dict.fromkeys(parses)), tie, (fronts[own], fronts[rival]), contests.queries[rival])
+        )
     return found
 
 

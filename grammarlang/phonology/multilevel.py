@@ -174,6 +174,14 @@ class Prediction:
     model: str
     claim: Maps | Often | Loses | HasValue | Dominates
 
+    @property
+    def queries(self) -> tuple[Query, ...]:
+        """The forms that the claim mentions."""
+        claim = self.claim.mapping if isinstance(self.claim, Often) else self.claim
+        if isinstance(claim, Maps):
+            return (claim.both,)
+        return (claim.worse, claim.better) if isinstance(claim, Loses) else ()
+
 
 @dataclass(frozen=True)
 class System:

@@ -101,9 +101,7 @@ def _rivals(
         arguments = demotion.against(rivals, profile)
         for winners, losers in filter(crux.__contains__, dict.fromkeys(arguments)):
             (path,) = rivals.paths(rivals.profiles[arguments.index((winners, losers))], 1)
-            rival = space.text(
-                space.candidate(contests.lattices.labels[path].tolist()), contests.data[demand.row].production
-            )
+            rival = space.text(space.candidate(contests.lattices.labels[path].tolist()), demand.given)
             yield (
                 f"{rival}, unless {named(winners, ' or ')} >> {named(losers, ', ')}" if winners else f"{rival}, always"
             )

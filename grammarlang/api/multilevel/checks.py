@@ -8,7 +8,7 @@ from grammarlang.compiler.spaces import Space
 from grammarlang.errors import Diagnostics, Place, error
 from grammarlang.phonology.inventory import SYLLABLE_EDGE, Form
 from grammarlang.phonology.links import Correspondence
-from grammarlang.phonology.multilevel import Maps, Multilevel
+from grammarlang.phonology.multilevel import Multilevel
 from grammarlang.phonology.patterns import Pattern
 from grammarlang.tables import Table, count
 
@@ -59,7 +59,7 @@ def _forms(grammar: Multilevel) -> Iterator[Form]:
         *(row for data in grammar.data.values() for row in data),
         *(q.datum for i in grammar.inquiries for q in i.questions),
     ]
-    queries = [*(row.own for row in rows), *(p.claim.both for p in grammar.predictions if isinstance(p.claim, Maps))]
+    queries = [*(row.own for row in rows), *(query for p in grammar.predictions for query in p.queries)]
     return (form for query in queries if isinstance(query, tuple) for form in query if form)
 
 

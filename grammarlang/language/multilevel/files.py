@@ -5,17 +5,15 @@ from dataclasses import dataclass, field
 
 from grammarlang.errors import Place, each, error, listing, suggest
 from grammarlang.formats import praat
-from grammarlang.formats.numbers import read_number, read_numbers
+from grammarlang.formats.numbers import NUMERIC, not_a_number, read_number, read_numbers
 from grammarlang.formats.sheet import Sheet, read_sheet
-from grammarlang.formats.wordlist import read_frequencies
+from grammarlang.formats.wordlist import FREQUENCIES, read_frequencies
 from grammarlang.language.multilevel.levels import ChainReader
 from grammarlang.language.rows import Reader, Row, Written
 from grammarlang.language.settings import Settings, column, known
 from grammarlang.language.source import Source
 from grammarlang.language.syntax import Node
 from grammarlang.phonology.spelling import QUOTES, quoted_name
-
-FREQUENCIES = ("count", "counts", "freq", "frequencies", "tokens", "probability")  # other names for that column
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class Table:
 
     def numbers(self, position: int) -> Mapping[str, float | None]:
         if position not in self._numbers:
-            self._numbers[position] = read_numbers(self.labels(position))
+            self._numbers[position] = read_numbers(self.labels(position), counts=True)
         return self._numbers[position]
 
     def position(self, name: Node) -> int:
@@ -102,15 +100,16 @@ class DataFiles:
 
     def _positions(self, table: Table, name: Node, layout: Settings, filters: list[Node]) -> dict[str, int]:
         """Where the forms and the frequency stand."""
-        parts = self.parts()
-        names = {
-            key: layout[key].value if key in layout else Node("NAME", key, name.place) for key in (*parts, "frequency")
-        }
-        present = [heading.casefold() for heading in table.headings]
-        at = {key: table.position(node) for key, node in names.items() if key in layout or key.casefold() in present}
+        parts, (top, *_, bottom) = self.parts(), self.reader.columns
+        at = {key: table.position(line.value) for key, line in layout.items() if key != "columns"}
+        usual = [*((key, key) for key in (*parts, "frequency")), (top, "input"), (bottom, "output")]
+        for key, heading in [*usual, *(("frequency", other) for other in FREQUENCIES)]:
+            if key not in at and heading.casefold() in map(str.casefold, table.headings):
+                position = table.position(Node("NAME", heading, name.place))
+                at |= {key: position} if heading == key or position not in at.values() else {}
         read = {*at.values(), *(table.position(line[0]) for line in filters)}
         for n in sorted({*range(len(table.headings))} - read) if "frequency" not in at else ():
-            if None not in table.numbers(n).values():
+            if any(map(NUMERIC.fullmatch, table.labels(n))):
                 cause = f"the numbers under `{table.headings[n]}` are not read, so each row counts once"
                 self.source.diagnostics.warn(
                     name.place,
@@ -126,18 +125,11 @@ class DataFiles:
             return Table(sheet, [name.text for name in layout["columns"].children], 0)
         wanted = {line.value.text.casefold() for line in layout.values()}
         own = {name.casefold() for name in parts}
-        others = {"input": self.reader.columns[0], "output": self.reader.columns[-1]}
-        others |= dict.fromkeys(FREQUENCIES, "frequency")
         for row, cells in enumerate(sheet.rows):
             headings = {cell.casefold() for cell in cells}
             named = (own | {"input", "output"}) & headings and len(sheet.rows) > row + 1 and row < 10
             if wanted <= headings and (wanted or named):
-                free = {
-                    a: b
-                    for a, b in others.items()
-                    if a not in own | wanted and b.casefold() not in {*headings, *layout}
-                }
-                return Table(sheet, [free.get(cell.casefold(), cell) for cell in cells], row + 1)
+                return Table(sheet, cells, row + 1)
         if wanted:
             return Table(sheet, max(sheet.rows[:10], key=len), 1)  # which will say what it lacks
         width, levels = max(map(len, sheet.rows)), list(self.reader.columns)
@@ -156,9 +148,11 @@ class DataFiles:
         texts: dict[int, str] = {}
         for key, level in parts.items():
             if key in at and at[key] < len(cells) and (cell := cells[at[key]]):
-                value = table.numbers(at[key])[cell] if key not in self.reader.columns else None
-                cue = "" if key in self.reader.columns else f"{key} "
-                texts[level] = f"{texts.get(level, '')} {cue}{cell if value is None else f'{value:f}'}".strip()
+                if key not in self.reader.columns:
+                    if (value := table.numbers(at[key])[cell]) is None and "±" not in cell:
+                        raise not_a_number(cell, place.find(cell), f"`{cell}` is not a value of `{key}`")
+                    cell = f"{key} {cell if value is None else f'{value:f}'}"
+                texts[level] = f"{texts.get(level, '')} {cell}".strip()
         if not texts:
             raise error(place, "this row has no form")
         return Row([self._cell(text, place, level) for level, text in sorted(texts.items())], frequency, place)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from grammarlang.errors import GrammarError, each, error
-from grammarlang.formats.wordlist import LARGEST_FREQUENCY, Layout, read_wordlist
+from grammarlang.formats.wordlist import FREQUENCIES, LARGEST_FREQUENCY, Layout, read_wordlist
 from grammarlang.language import terms
 from grammarlang.language.scope import Scope
 from grammarlang.language.settings import by_key, choice, column
@@ -100,7 +100,12 @@ def _source(block: Block, scope: Scope, known: Collection[str]) -> Data | Join |
     form_column, frequency = (column(layout[key][0]) if key in layout else None for key in ("form", "frequency"))
     headings = tuple(map(column, layout["columns"].children)) if "columns" in layout else ()
     path, columns = scope.source.path(origin[0]), Layout(form_column, frequency, headings)
-    return read_wordlist(name.text, path, origin[0].place, columns, scope.alphabet, scope.source.diagnostics)
+    data = read_wordlist(name.text, path, origin[0].place, columns, scope.alphabet, scope.source.diagnostics)
+    if not frequency and set(data.frequencies) == {1} and not any(line.kind == "count_types" for line in block.lines):
+        for heading in [heading for heading in data.columns if heading.casefold() in FREQUENCIES][:1]:
+            cause = f"the column `{heading}` is not read as the frequency, so each row counts once"
+            scope.source.diagnostics.warn(name.place, cause, f"add `frequency {heading}`, or else `count types`")
+    return data
 
 
 def _step(line: Node, scope: Scope, known: Collection[str]) -> Step:
