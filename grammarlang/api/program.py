@@ -3,8 +3,10 @@
 Numba and SciPy take longer to import than a check takes to run, so the methods that need them import them.
 """
 
+import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
@@ -12,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from grammarlang.api.results import Results, Unfinished
 from grammarlang.api.workers import Plan, Progress, Workers
-from grammarlang.errors import Diagnostic, GrammarError, Place, counted, error, suggest
+from grammarlang.errors import Diagnostic, Diagnostics, GrammarError, Place, counted, error, suggest
 from grammarlang.phonology.data import Data
 from grammarlang.render import notebook
 
@@ -209,6 +211,16 @@ class Single(Program):
     def _results(self, ask: Callable[["Single"], Job], workers: Workers) -> Results:
         job = ask(self)
         return self.finish(job, workers.complete(job.plans.values()))
+
+
+@contextmanager
+def reading() -> Iterator[Diagnostics]:
+    """For a caller's own forms: their errors are raised together, and their warnings logged."""
+    with (diagnostics := Diagnostics()).recover():
+        yield diagnostics
+    diagnostics.stop_on_errors()
+    for warning in diagnostics:
+        logging.getLogger("grammarlang").warning(warning)
 
 
 def _listed(given: Names) -> list[str]:

@@ -9,8 +9,9 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from grammarlang.language.parser import literals
 from grammarlang.language.source import BODIES, MULTILEVEL_BODIES
-from grammarlang.language.vocabulary import expressions, literals, starts_with, vocabulary
+from grammarlang.language.vocabulary import expressions, starts_with, vocabulary
 from grammarlang.phonology.spelling import LETTER
 
 BRACKETS = "[]{}(),"

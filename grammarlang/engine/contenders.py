@@ -24,14 +24,12 @@ class Front:
         self._kinds, self._targets = g.kinds[arcs], g.targets[arcs]
         self._blocks = g.blocks[slice(*g.first_node[lattice : lattice + 2])]
         self._first = np.searchsorted(g.sources[arcs], np.arange(len(self._blocks) + 1))
-        starts, entries = entries_of(
-            lattices.marks.indptr, self._kinds
-        )  # SciPy's own indexing takes longer than the search
+        # SciPy's own indexing takes longer than the search.
+        starts, entries = entries_of(lattices.marks.indptr, self._kinds)
         self.columns, places = np.unique(lattices.marks.indices[entries], return_inverse=True)
         self._marks = np.zeros((len(self._kinds), len(self.columns)))
-        np.add.at(
-            self._marks, (np.repeat(np.arange(len(self._kinds)), np.diff(starts)), places), lattices.marks.data[entries]
-        )
+        rows = np.repeat(np.arange(len(self._kinds)), np.diff(starts))
+        np.add.at(self._marks, (rows, places), lattices.marks.data[entries])
         self._pool, self._runs = _front(self._first, self._targets, self._marks, self._blocks)
         if not len(self._runs):
             raise TooLarge

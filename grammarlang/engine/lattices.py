@@ -86,7 +86,7 @@ class Lattices:
             self if len(constraints) == self.marks.shape[1] else replace(self, marks=self.marks[:, list(constraints)])
         )
 
-    @property
+    @cached_property
     def sizes(self) -> Integers:
         """In arcs; 0 for a lattice without candidates."""
         return np.diff(self.graphs.first_arc)

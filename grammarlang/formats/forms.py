@@ -33,7 +33,7 @@ class Alphabet:
         self.numbers = {symbol: number for number, symbol in enumerate(segments)}
         self._alike: dict[str, list[int]] = {}
         for number, symbol in enumerate(segments):
-            self._alike.setdefault(symbol.translate(LOOK_ALIKES).translate(UNTIED), []).append(number)
+            self._alike.setdefault(_look(symbol), []).append(number)
         # Cutting works on decomposed text, where a tone mark can be a segment of its own.
         edges = {".": SYLLABLE_EDGE} | ({"-": MORPHEME_EDGE} if morphemes else {})
         self._edges = {mark: edge for mark, edge in edges.items() if mark not in self.numbers}
@@ -42,7 +42,7 @@ class Alphabet:
 
     def find(self, symbol: str) -> int | None:
         """The segment, or the only one that looks like it."""
-        alike = self._alike.get(symbol.translate(LOOK_ALIKES).translate(UNTIED), [])
+        alike = self._alike.get(_look(symbol), [])
         return self.numbers.get(symbol, alike[0] if len(alike) == 1 else None)
 
     def read_all(self, texts: Sequence[str], place: Callable[[int], Place], diagnostics: Diagnostics) -> list[Form]:
@@ -201,6 +201,10 @@ def _inner_edges(form: Form) -> Form:
 def _longest_of(pieces: Iterable[str]) -> re.Pattern[str]:
     """Matches the longest piece, or else any one character."""
     return re.compile("|".join([*map(re.escape, sorted(pieces, key=len, reverse=True)), "(?s:.)"]))
+
+
+def _look(symbol: str) -> str:
+    return symbol.translate(LOOK_ALIKES).translate(UNTIED)
 
 
 def _decomposed(text: str) -> str:

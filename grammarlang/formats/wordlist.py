@@ -45,7 +45,7 @@ def read_wordlist(
     count = _position(headings, layout.frequency, "frequency", sheet, first) if layout.counted else None
     forms, frequencies = None, [1.0] * (len(sheet.rows) - first)
     with diagnostics.recover():
-        texts = [_unguarded(cell, alphabet) if cell[:1] == "'" else cell for cell in sheet.column(form, first)]
+        texts = [_unguarded(cell, alphabet) for cell in sheet.column(form, first)]
         forms = alphabet.read_all(texts, lambda row: sheet.place(first + row), diagnostics)
     if count is not None:
         frequencies = read_frequencies(sheet, count, first, bool(first or layout.headings))
@@ -122,13 +122,13 @@ def _line_up(sheet: Sheet, alphabet: Alphabet) -> None:
 
 def _unguarded(cell: str, alphabet: Alphabet) -> str:
     """In our own tables, an apostrophe keeps a spreadsheet from running a form as a formula."""
-    guarded = cell[1:2] in tuple("=+-@") and not any(segment[0] == "'" for segment in alphabet.segments)
+    guarded = cell.startswith(("'=", "'+", "'-", "'@")) and not any(segment[0] == "'" for segment in alphabet.segments)
     return cell[1:] if guarded else cell
 
 
 def _is_form(text: str, spaced: bool, alphabet: Alphabet) -> bool:
     try:
-        alphabet.read(_unguarded(text, alphabet) if text[:1] == "'" else text, spaced)
+        alphabet.read(_unguarded(text, alphabet), spaced)
     except Unreadable:
         return False
     return True

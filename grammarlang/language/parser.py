@@ -29,7 +29,7 @@ class WholeWords(PostLex):
 
 
 @cache
-def _parser() -> Lark:
+def parser() -> Lark:
     source = files("grammarlang.language").joinpath("phon.lark").read_text("utf-8")
     for placeholder, expression in (("<name>", NAME), ("<letter>", LETTER)):
         source = source.replace(placeholder, expression.replace("/", r"\/"))
@@ -39,18 +39,23 @@ def _parser() -> Lark:
     )
 
 
+@cache
+def literals() -> dict[str, str]:
+    """The text of each keyword and sign."""
+    return {t.name: t.pattern.value for t in parser().terminals if t.pattern.type == "str"}
+
+
 def parse(line: Place, rule: str) -> Node:
     if len(line.text) > LONGEST_LINE:
         raise error(line, f"this line is longer than {LONGEST_LINE:,} characters")
     try:
-        return _node(_parser().parse(line.text, start=rule, on_error=_as_name), line, 0)
+        return _node(parser().parse(line.text, start=rule, on_error=_as_name), line, 0)
     except UnexpectedToken as failure:
         expected = failure.accepts or failure.expected
         at = None if failure.token.type == "$END" else failure.token.start_pos
     except UnexpectedCharacters as failure:
         expected, at = failure.allowed, failure.pos_in_stream
-    literals = {t.name: t.pattern.value for t in _parser().terminals if t.pattern.type == "str"}
-    raise slips.explain(line, rule, at, sorted(literals.get(name, name) for name in expected))
+    raise slips.explain(line, rule, at, sorted(literals().get(name, name) for name in expected))
 
 
 def _as_name(failure: UnexpectedInput) -> bool:

@@ -177,10 +177,8 @@ def explain(line: Place, rule: str, at: int | None, expected: list[str]) -> Gram
     if keyword and not text[:at].strip():
         if word.endswith(":") and word[:-1] in keywords:
             return error(place, f"`{word[:-1]}` takes no colon", "remove it")
-        choices = f"choose from {listing(keywords, 30)}"
-        otherwise = (
-            f"indent this line if it belongs to the one above, or {choices}" if rule == "declaration" else choices
-        )
+        unindented = f"indent this line if it belongs to the one above, or choose from {listing(keywords, 30)}"
+        otherwise = unindented if rule == "declaration" else None
         return error(place, f"`{word}` is not {keyword}", suggest(word, keywords, otherwise))
     if word == "#":
         repair = "a comment starts with `%`"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -194,6 +194,7 @@ class Expander:
         return template, dict(zip(parameters, arguments, strict=True))
 
 
+@lru_cache(1024)  # a loop may call one template thousands of times
 def _variables(text: str) -> set[str]:
     """The indices in a text, and the Greek letters that start a word of a matrix."""
     indices = re.findall(r"(?<=[^\s_])(?:_[1-9][0-9]*|[₁-₉][₀-₉]*)", text)

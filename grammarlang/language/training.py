@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grammarlang.errors import Place, each, error, suggest
+from grammarlang.errors import Diagnostics, Place, each, error, suggest
 from grammarlang.formats.filenames import unescaped
 from grammarlang.language.parser import parse
 from grammarlang.language.settings import Settings, by_key, referents
@@ -41,6 +41,15 @@ def declared_trainings(source: Source, overrides: Sequence[str]) -> tuple[list[D
             keys = frozenset(line.kind for line in block.lines)
             declared.append(Declared(name, block.head[0].place, settings, all(b.complete for b in lineage), keys))
     return declared, blocks.keys()
+
+
+def refuse_idle_overrides(
+    declared: Sequence[Declared], used: Collection[Place], taker: str, diagnostics: Diagnostics
+) -> None:
+    """A `--set` goes to every training, and some `taker` among them must have `used` it."""
+    for line in (line for training in declared for line in training.settings.values()):
+        if line.place.file == "--set" and line.place not in used:
+            diagnostics.error(line.place, f"no {taker} that this reaches has the setting `{line.kind}`")
 
 
 def untrained_name(file: Place, trained: Collection[str]) -> str:

@@ -3,19 +3,13 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from grammarlang.language.parser import _parser
+from grammarlang.language.parser import literals, parser
 
 
 @cache
 def expressions() -> dict[str, str]:
     """The regular expression of each terminal."""
-    return {terminal.name: terminal.pattern.to_regexp() for terminal in _parser().terminals}
-
-
-@cache
-def literals() -> dict[str, str]:
-    """The text of each keyword and sign."""
-    return {t.name: t.pattern.value for t in _parser().terminals if t.pattern.type == "str"}
+    return {terminal.name: terminal.pattern.to_regexp() for terminal in parser().terminals}
 
 
 def vocabulary(*rules: str) -> dict[str, set[str]]:
@@ -48,6 +42,6 @@ def _openings(symbols: Sequence[str], above: tuple[str, ...]) -> Iterator[tuple[
 @cache
 def _expansions() -> dict[str, list[list[str]]]:
     expansions: dict[str, list[list[str]]] = {}
-    for rule in _parser().rules:
+    for rule in parser().rules:
         expansions.setdefault(str(rule.origin.name), []).append([str(symbol.name) for symbol in rule.expansion])
     return expansions

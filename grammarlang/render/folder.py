@@ -11,7 +11,6 @@ from grammarlang.formats.text import shown
 from grammarlang.language.printer import SIGNATURE
 from grammarlang.render import latex, page
 from grammarlang.render.figures import drawings
-from grammarlang.render.grids import grids
 from grammarlang.render.text import as_stimuli, as_tsv
 from grammarlang.tables import Table
 
@@ -41,10 +40,11 @@ class Folder:
             for (data,), rows in tables["lists"].labelled().groups("data").items():
                 own = ({heading: cell for heading, cell in row.items() if cell is not None} for row in rows)
                 texts[f"lists-{escaped(data)}.csv"] = as_stimuli(Table.of("lists", own))
-        figures, tableaux = drawings(tables), grids(tables["tableau"]) if tables.get("tableau") else []
+        sections = page.sections(tables, figures := drawings(tables), page.MOST_ROWS, page.MOST_VIEWS)
+        tableaux = [grid for section in sections for grid in section.tableaux]
         texts |= {figure.file: figure.svg for figure in figures}
         texts |= {"tableaux.tex": latex.as_latex(tableaux)} if tableaux else {}
-        texts[PAGE] = page.as_html(tables, figures)
+        texts[PAGE] = page.as_html(sections)
         self.write({name: text.encode("utf-8", "replace") for name, text in texts.items()})
         return list(texts)
 

@@ -38,9 +38,9 @@ class Section:
         return view.total <= SHORT and (self.name in ("fit", "correlation") or not self.figures)
 
 
-def as_html(tables: Mapping[str, Table], drawings: Sequence[Drawing]) -> str:
+def as_html(shown: Sequence[Section]) -> str:
     most = {"rows": MOST_ROWS, "views": MOST_VIEWS, "tableaux": MOST_TABLEAUX}
-    page = filled("report.html", sections=sections(tables, drawings, MOST_ROWS, MOST_VIEWS), most=most)
+    page = filled("report.html", sections=shown, most=most)
     return f"{SIGNATURE}\n{page}\n"
 
 

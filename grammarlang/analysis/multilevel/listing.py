@@ -22,9 +22,11 @@ def typed(judge: Judge, data: Sequence[Datum], places: Mapping[Query, Place]) ->
     if flat and not system.typed:
         places = {**places, **{datum.comprehension: datum.place for datum in data if datum.comprehension}}
     own = {datum.own: datum.place for datum in data if datum.frequency}
-    found = _candidates(judge, {**places, **own})
-    if not (system.typed or model.theory.probabilistic):  # then a parse that another one bounds never matters
-        found |= {query: _unbounded(found[query]) for query in own.keys() - places.keys()}
+    few = np.inf if system.typed else FEW
+    found = _candidates(judge, places, few)
+    # Outside MaxEnt, a computed parse that another one bounds never matters.
+    observed = {query: place for query, place in own.items() if query not in places}
+    found |= _candidates(judge, observed, few if system.typed or model.theory.probabilistic else 0)
     rows: dict[Query, list[Candidate]] = {query: found[query] for query in places}
     heard: dict[Query, list[Datum]] = defaultdict(list)
     for datum in (datum for datum in data if datum.frequency and datum.production in rows):
@@ -65,9 +67,10 @@ def typed(judge: Judge, data: Sequence[Datum], places: Mapping[Query, Place]) ->
     return tableaux, pairs or unplaced
 
 
-def _candidates(judge: Judge, places: Mapping[Query, Place]) -> dict[Query, list[Candidate]]:
+def _candidates(judge: Judge, places: Mapping[Query, Place], few: float) -> dict[Query, list[Candidate]]:
+    """All of them if they are `few`, and else those that no other one bounds."""
     found: list[list[Candidate]] = []
-    queries, few = list(places), np.inf if judge.space.system.typed else FEW
+    queries = list(places)
     for contest in judge.contests(queries):
         sizes = np.where(contest.sizes <= few, contest.sizes, 0)
         for n, listed in enumerate(contest.listed(contest.lattices, sizes)):
@@ -76,14 +79,6 @@ def _candidates(judge: Judge, places: Mapping[Query, Place]) -> dict[Query, list
                 raise error(places[query], f"`gen` cannot produce {judge.space.text(query)}")
             found.append(listed or contest.unbounded(n, places[query]))
     return dict(zip(queries, found, strict=True))
-
-
-def _unbounded(candidates: list[Candidate]) -> list[Candidate]:
-    def bounds(one: Candidate, other: Candidate) -> bool:
-        gaps = [other.marks.get(c, 0) - one.marks.get(c, 0) for c in one.marks | other.marks]
-        return any(gaps) and min(gaps) >= 0
-
-    return [own for own in candidates if not any(bounds(other, own) for other in candidates)]
 
 
 def _flat(judge: Judge, query: Query, whole: bool = False) -> str:

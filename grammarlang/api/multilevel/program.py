@@ -1,6 +1,5 @@
 """A grammar with several levels, or with typed tableaux: one that maps forms to forms."""
 
-import logging
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,10 +7,10 @@ from functools import partial
 from itertools import count, groupby
 from typing import TYPE_CHECKING, Any, get_args
 
-from grammarlang.api.program import Job, Shown, Single, Trained
+from grammarlang.api.program import Job, Shown, Single, Trained, reading
 from grammarlang.api.results import Results
 from grammarlang.api.workers import Plan
-from grammarlang.errors import Diagnostics, GrammarError, Place, counted, each, error, suggest
+from grammarlang.errors import GrammarError, Place, counted, each, error, suggest
 from grammarlang.language.multilevel.grammar import read_multilevel
 from grammarlang.language.multilevel.saving import write_valued
 from grammarlang.language.parser import parse
@@ -23,8 +22,6 @@ from grammarlang.tables import Row, Table
 if TYPE_CHECKING:
     from grammarlang.api.multilevel.training import Outcome
     from grammarlang.compiler.spaces import Space
-
-log = logging.getLogger("grammarlang")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -159,15 +156,10 @@ class Mappings(Single):
     def _read(self, forms: Sequence[str], place: Place) -> list[Question]:
         if not forms:
             raise error(place, "there is no form to evaluate")
-        # The reader tells its source of forms that it cannot read.
-        diagnostics = self._source.diagnostics = Diagnostics()
-        with diagnostics.recover():
+        with reading() as diagnostics:
+            self._source.diagnostics = diagnostics  # the reader tells its source of forms that it cannot read
             given = [form for found in each(written_argument, forms) for form in found]
-            questions = self.reader.questions(given, place)
-        diagnostics.stop_on_errors()
-        for warning in diagnostics:
-            log.warning(warning)
-        return questions
+            return self.reader.questions(given, place)
 
     def _among(self, names: Sequence[str], trained: Mapping[str, Valued | None]) -> dict[str, Valued]:
         """The models of these names, but for those that could not be learned."""

@@ -1,6 +1,5 @@
 """A phonotactic grammar: one level, whose forms are scored."""
 
-import logging
 import os
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -15,7 +14,7 @@ from grammarlang.analysis.onelevel.datasets import Datasets
 from grammarlang.analysis.onelevel.rivals import AnyModel
 from grammarlang.api.onelevel import checks, phonotactics, rivals
 from grammarlang.api.onelevel.reports import make_report
-from grammarlang.api.program import Job, Single, Trained, Words
+from grammarlang.api.program import Job, Single, Trained, Words, reading
 from grammarlang.api.results import Results
 from grammarlang.api.workers import Plan, Task
 from grammarlang.errors import Diagnostics, GrammarError, Place, counted, error
@@ -34,8 +33,6 @@ from grammarlang.phonology.rivals import Rival
 from grammarlang.tables import Table
 
 SECONDS_A_ROW = 1e-5  # of a rival's training
-
-log = logging.getLogger("grammarlang")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -104,16 +101,11 @@ class OneLevel(Single):
             return words
         if isinstance(words, str) and not (os.path.lexists(words) or Path(words).suffix or os.sep in words):
             raise error(Place(words), f"there is no file `{words}`", f"to score forms, give a list: `[{words!r}]`")
-        alphabet, diagnostics = Alphabet(self.grammar.inventory.segments), Diagnostics()
-        with diagnostics.recover():
+        alphabet = Alphabet(self.grammar.inventory.segments)
+        with reading() as diagnostics:
             if isinstance(words, str | PathLike):
-                data = _read_file(Path(words), column, alphabet, diagnostics)
-            else:
-                data = _read_list(words, alphabet, diagnostics)
-        diagnostics.stop_on_errors()
-        for warning in diagnostics:
-            log.warning(warning)
-        return data
+                return _read_file(Path(words), column, alphabet, diagnostics)
+            return _read_list(words, alphabet, diagnostics)
 
     def to_score(self, words: Data, names: Sequence[str]) -> Job:
         def conclude(trained: Mapping[str, AnyModel], results: Results) -> None:

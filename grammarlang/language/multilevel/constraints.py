@@ -70,13 +70,11 @@ class Criteria:
 
     def _bodies(self, instance: Instance) -> Iterator[Found]:
         body, scope = instance.body, instance.scope
-        between = instance.block != "structural" and not instance.setting("on")
-        if body.kind == "ban" and between and self._bracketed(body[0].children):
-            # Forms in square brackets or braces look like terms.
-            yield self._form_pair(instance, [replace(term, text=term.written[1:-1]) for term in body[0].children])
+        if forms := self._forms(instance):
+            yield self._form_pair(instance, forms)
             return
-        if body.kind in ("ban", "form_pair"):
-            yield self._ban(instance) if body.kind == "ban" else self._form_pair(instance, body.children)
+        if body.kind == "ban":
+            yield self._ban(instance)
             return
         link = self._link(instance)
         gen, (upper, lower) = self.gens[link], self.levels[link : link + 2]
@@ -105,10 +103,16 @@ class Criteria:
                             link,
                         )
 
-    def _bracketed(self, terms: Sequence[Node]) -> bool:
-        """Whether these are two, in the brackets of neighbouring levels."""
-        ends: object = tuple((term.written[0], term.written[-1]) for term in terms)
-        return any(ends == pair for pair in pairwise(level.brackets for level in self.levels))
+    def _forms(self, instance: Instance) -> Sequence[Node]:
+        """Of a constraint on a pair of forms. In square brackets or braces, they are parsed as a pattern's terms."""
+        body = instance.body
+        if body.kind == "form_pair":
+            return body.children
+        if body.kind != "ban" or instance.block == "structural" or instance.setting("on"):
+            return ()
+        ends = [(term.written[0], term.written[-1]) for term in body[0].children]
+        paired = ends in [[upper.brackets, lower.brackets] for upper, lower in pairwise(self.levels)]
+        return [replace(term, text=term.written[1:-1]) for term in body[0].children] if paired else ()
 
     def _link(self, instance: Instance) -> int:
         if (on := instance.setting("on")) and len(on.children) == 2:

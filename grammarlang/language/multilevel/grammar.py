@@ -19,10 +19,10 @@ from grammarlang.language.settings import by_key, reference
 from grammarlang.language.sounds import declare_sounds
 from grammarlang.language.source import Source
 from grammarlang.language.templates import prior_of
-from grammarlang.language.training import Declared, declared_trainings, untrained_name
+from grammarlang.language.training import declared_trainings, refuse_idle_overrides, untrained_name
 from grammarlang.phonology.inventory import Inventory
 from grammarlang.phonology.links import Typed
-from grammarlang.phonology.multilevel import Course, Datum, Multilevel, System, Valued
+from grammarlang.phonology.multilevel import Datum, Multilevel, System, Valued
 from grammarlang.phonology.theories import OT, THEORIES, Theory
 
 GENERATIVE = ("levels", "scale", "lexicon", "candidates", "gen", "template", "constraints")
@@ -64,18 +64,16 @@ def read_multilevel(source: Source, file: Place, overrides: Sequence[str]) -> tu
     for block_of_training in declared:
         with recover():
             courses[block_of_training.name] = planner.course(block_of_training)
-    _refuse_idle_overrides(declared, courses, source)
+    used = {
+        line.place
+        for own in declared
+        for key, line in own.settings.items()
+        if own.name not in courses or takes(courses[own.name].learner, key)
+    }
+    refuse_idle_overrides(declared, used, "learner", source.diagnostics)
     inquirer = Inquirer(source, reader, constraints, data, trained, courses, untrained.name, theory)
     inquiries, predictions = inquirer.inquiries(), inquirer.predictions()
     return Multilevel(system, untrained, unvalued, data, courses, inquiries, predictions, declarations), reader
-
-
-def _refuse_idle_overrides(declared: Sequence[Declared], courses: Mapping[str, Course], source: Source) -> None:
-    overrides = [(own.name, line) for own in declared for line in own.settings.values() if line.place.file == "--set"]
-    used = {line.place for name, line in overrides if name not in courses or takes(courses[name].learner, line.kind)}
-    for _, line in overrides:
-        if line.place not in used:
-            source.diagnostics.error(line.place, f"no learner that this reaches has the setting `{line.kind}`")
 
 
 def _typed(source: Source) -> tuple[System, Reader, Data, tuple[str, ...]]:

@@ -10,7 +10,7 @@ from grammarlang.language.settings import Settings, choice, known
 from grammarlang.language.source import Source
 from grammarlang.language.syntax import Node
 from grammarlang.language.terms import segment_set
-from grammarlang.language.training import Declared
+from grammarlang.language.training import Declared, refuse_idle_overrides
 from grammarlang.phonology.inventory import having
 from grammarlang.phonology.phonotactics import Training
 from grammarlang.phonology.rivals import Design, Featural, Neighbourhood, Ngram, OnsetRime, Positional, Rival
@@ -39,9 +39,8 @@ def sort_by_kind(declared: Sequence[Declared], source: Source) -> list[tuple[str
             settings = {key: line for key, line in training.settings.items() if key not in foreign}
             trainings.append((kind, replace(training, settings=settings)))
     used = {line.place for _, training in trainings for line in training.settings.values()}
-    for line in (line for training in declared for line in training.settings.values()):
-        if line.place.file == "--set" and line.kind != "model" and line.place not in used:
-            source.diagnostics.error(line.place, f"no model that this reaches has the setting `{line.kind}`")
+    used |= {training.settings["model"].place for training in declared if "model" in training.settings}
+    refuse_idle_overrides(declared, used, "model", source.diagnostics)
     return trainings
 
 
